@@ -1,0 +1,152 @@
+/* The ends of a stack: start stubs and signal frames.
+   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+
+#ifdef HAVE_CONFIG_H
+# include <config.h>
+#endif
+
+#include "code_insn.h"
+
+/* A stub is a short run of instructions, and PC may be anywhere in it.  So
+   each address shortly before PC is tried as its start.  */
+#define LOOK_BACK 64
+#define MAX_INSNS 32
+
+typedef struct
+{
+  GElf_Addr pc;
+  bool activation;
+} Place;
+
+/* Whether INSN, at ADDR, is the one that is running at PLACE.  */
+static bool
+is_running (const Code_Insn *insn, GElf_Addr addr, Place place)
+{
+  return place.activation ? addr == place.pc
+			  : code_is_call (insn) && insn->next == place.pc;
+}
+
+static bool
+sets_constant (const Code_Insn *insn, unsigned int reg, int32_t value)
+{
+  return (insn->nops == 1 && insn->ops[0].kind == CODE_CONST
+	  && insn->ops[0].reg == reg && insn->ops[0].imm == value);
+}
+
+/* A program's entry clears the frame pointer and resets the frame, leaving
+   no way back, and then calls.  The dynamic linker's makes calls before
+   that too, and resets first.  That order tells it from a function that ends
+   in a call and happens to lie before a program's entry.  */
+static bool
+is_entry (Code_Text *text, GElf_Addr addr, Place place)
+{
+  const Code_Machine *machine = text->machine;
+  bool has_pc = false;
+  bool called = false;
+  bool cleared = false;
+  bool reset = false;
+  for (unsigned int count = 0; count < MAX_INSNS; count++)
+    {
+      Code_Insn insn;
+      code_lift (text, addr, &insn);
+      has_pc |= is_running (&insn, addr, place);
+      int budget = 0;
+      uint16_t popped;
+      if (cleared && reset && machine->stack_arguments
+	  && code_calls_leaf (text, &insn, &budget, &popped))
+	insn.flow = CODE_NEXT; /* It fetches the program counter.  */
+      bool call = code_is_call (&insn);
+      if (cleared && reset && (call || insn.flow == CODE_JUMP))
+	return has_pc;
+      if (!call && insn.flow != CODE_NEXT)
+	return false;
+      addr = insn.next;
+      called |= call;
+      reset |= insn.resets_frame;
+      if (sets_constant (&insn, machine->fp, 0))
+	{
+	  if (called && !reset)
+	    return false;
+	  cleared = true;
+	}
+    }
+  return false;
+}
+
+/* Whether the code at ADDR, which holds PLACE, calls through a pointer and
+   then makes a system call, as a new thread does to run and to exit.  */
+static bool
+runs_and_exits (Code_Text *text, GElf_Addr addr, Place place)
+{
+  bool has_pc = false;
+  bool called = false;
+  for (unsigned int count = 0; count < MAX_INSNS / 2; count++)
+    {
+      Code_Insn insn;
+      code_lift (text, addr, &insn);
+      has_pc |= is_running (&insn, addr, place);
+      if (insn.flow == CODE_SYSCALL)
+	return has_pc && called;
+      if (insn.flow == CODE_CALL_INDIRECT)
+	called = true;
+      else if (insn.flow != CODE_NEXT)
+	return false;
+      addr = insn.next;
+    }
+  return false;
+}
+
+/* clone is a system call, and at once a branch on its result.  */
+static bool
+is_clone (Code_Text *text, GElf_Addr addr, Place place)
+{
+  Code_Insn insn;
+  code_lift (text, addr, &insn);
+  if (insn.flow != CODE_SYSCALL)
+    return false;
+  for (unsigned int count = 0; count < 6; count++)
+    {
+      code_lift (text, insn.next, &insn);
+      if (insn.flow == CODE_BRANCH)
+	{
+	  if (runs_and_exits (text, insn.next, place)
+	      || runs_and_exits (text, insn.target, place))
+	    return true;
+	}
+      else if (insn.flow != CODE_NEXT)
+	break;
+    }
+  return false;
+}
+
+bool
+code_in_start_stub (Code_Text *text, GElf_Addr pc, bool activation)
+{
+  Place place = { pc, activation };
+  for (GElf_Addr addr = pc < LOOK_BACK ? 0 : pc - LOOK_BACK;;
+       addr += text->machine->insn_align)
+    {
+      if (is_entry (text, addr, place) || is_clone (text, addr, place))
+	return true;
+      if (addr == pc)
+	return false;
+    }
+}
+
+void
+code_signal_rule (const Code_Machine *machine, int32_t offset,
+		  const uint8_t *regs, size_t nregs, size_t pc_index,
+		  Ebl_Frame_Rule *rule)
+{
+  rule->signal = true;
+  rule->pc = (Ebl_Reg_Rule){ 0, EBL_RULE_AT_REG, machine->sp,
+			     offset + (int32_t) pc_index * machine->word };
+  for (size_t i = 0; i < nregs; i++, offset += machine->word)
+    {
+      Ebl_Reg_Rule saved = { regs[i], EBL_RULE_AT_REG, machine->sp, offset };
+      if (regs[i] == machine->sp)
+	rule->cfa = saved;
+      else
+	rule->regs[rule->nregs++] = saved;
+    }
+}
