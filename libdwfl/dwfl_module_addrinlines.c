@@ -1,0 +1,197 @@
+/* Find the inlined calls, files and lines at an address.
+   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+
+#ifdef HAVE_CONFIG_H
+# include <config.h>
+#endif
+
+#include "file-dwarf.h"
+#include "nomem.h"
+#include "symbol-index.h"
+
+/* A unit is indexed when the first address in it is asked for.  */
+struct unit
+{
+  Dwarf_CU *lines; /* NULL until then.  */
+  Dwarf_CU *dies;  /* The same, except in split DWARF.  */
+  struct scope_index functions;
+};
+
+struct inline_index
+{
+  struct file_part part;
+  struct file_dwarf dwarf;
+  struct scope_index unit_scopes;
+  struct unit *units; /* One for each of those.  */
+};
+
+static void
+destroy (struct file_part *part)
+{
+  struct inline_index *index = (struct inline_index *) part;
+  for (size_t i = 0; index->units != NULL && i < index->unit_scopes.nscopes;
+       i++)
+    __libdwfl_index_clear (&index->units[i].functions);
+  free (index->units);
+  __libdwfl_index_clear (&index->unit_scopes);
+  __libdwfl_dwarf_close (&index->dwarf);
+  free (index);
+}
+
+static Dwfl_Error
+make_index (Dwfl_Module *mod)
+{
+  struct dwfl_shared_file *file = mod->shared;
+  struct inline_index *index = calloc (1, sizeof *index);
+  if (index == NULL)
+    return DWFL_E_NOMEM;
+
+  Dwfl_Error error = __libdwfl_dwarf_open (&index->dwarf, mod);
+  if (error == DWFL_E_NOERROR && index->dwarf.dwarf != NULL
+      && (!__libdwfl_index_units (&index->unit_scopes, file,
+				  index->dwarf.dwarf)
+	  || ((index->units
+	       = calloc (index->unit_scopes.nscopes + 1, sizeof *index->units))
+	      == NULL)))
+    error = DWFL_E_NOMEM;
+  if (error != DWFL_E_NOERROR)
+    {
+      destroy (&index->part);
+      return error;
+    }
+
+  shared_file_add_part (file, &index->part, destroy);
+  file->inlines = index;
+  return DWFL_E_NOERROR;
+}
+
+/* Set *UNITP to the unit that has ADDR, unless there is none.  */
+static Dwfl_Error
+find_unit (struct dwfl_shared_file *file, GElf_Addr addr, struct unit **unitp)
+{
+  struct inline_index *index = file->inlines;
+  uint32_t n = __libdwfl_find_scope (&index->unit_scopes, addr);
+  Dwarf_Die die;
+  if (n == NO_SCOPE)
+    return DWFL_E_NOERROR;
+
+  struct unit *unit = &index->units[n];
+  if (unit->lines == NULL)
+    {
+      if (dwarf_die_addr_die (index->dwarf.dwarf,
+			      index->unit_scopes.scopes[n].die, &die)
+	  == NULL)
+	return DWFL_E_NOERROR;
+      Dwfl_Error error = __libdwfl_dwarf_split (&index->dwarf, file, die.cu);
+      if (error != DWFL_E_NOERROR)
+	return error;
+      unit->dies = die.cu->split ?: die.cu;
+      if (!__libdwfl_index_functions (&unit->functions, file, unit->dies))
+	return DWFL_E_NOMEM;
+      unit->lines = die.cu;
+    }
+  *unitp = unit;
+  return DWFL_E_NOERROR;
+}
+
+static const char *
+function_name (Dwarf_Die *die)
+{
+  static const unsigned int names[]
+      = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name };
+  const char *name = NULL;
+  Dwarf_Attribute attr;
+  for (size_t i = 0; name == NULL && i < sizeof names / sizeof names[0]; i++)
+    name = INTUSE (dwarf_formstring) (
+	INTUSE (dwarf_attr_integrate) (die, names[i], &attr));
+  return name;
+}
+
+static bool
+get_number (Dwarf_Die *die, unsigned int name, Dwarf_Word *value)
+{
+  Dwarf_Attribute attr;
+  return INTUSE (dwarf_formudata) (INTUSE (dwarf_attr) (die, name, &attr),
+				   value)
+	 == 0;
+}
+
+/* Return where the inlined call DIE is written.  */
+static Dwfl_Source_Frame
+call_site (Dwarf_Die *die)
+{
+  Dwfl_Source_Frame frame = { 0 };
+  Dwarf_Word number;
+  Dwarf_Files *files;
+  if (get_number (die, DW_AT_call_file, &number)
+      && INTUSE (dwarf_getsrcfiles) (&CUDIE (die->cu), &files, NULL) == 0)
+    frame.file = dwarf_filesrc (files, number, NULL, NULL);
+  if (get_number (die, DW_AT_call_line, &number) && number <= INT_MAX)
+    frame.line = (int) number;
+  return frame;
+}
+
+static size_t
+describe (struct unit *unit, GElf_Addr addr, Dwfl_Source_Frame *frames,
+	  size_t max)
+{
+  Dwfl_Source_Frame frame = { 0 };
+  Dwarf_Line *line = dwarf_getsrc_die (&CUDIE (unit->lines), addr);
+  if (line != NULL)
+    {
+      frame.file = dwarf_linesrc (line, NULL, NULL);
+      frame.line = line->line;
+    }
+
+  /* Assembly code can have lines but no function.  */
+  uint32_t n = __libdwfl_find_scope (&unit->functions, addr);
+  if (n == NO_SCOPE)
+    {
+      if (max > 0)
+	frames[0] = frame;
+      return line != NULL;
+    }
+
+  const struct scope *scopes = unit->functions.scopes;
+  size_t count = scopes[n].depth + 1;
+  for (size_t i = 0; i < count && i < max; i++, n = scopes[n].parent)
+    {
+      Dwarf_Die die = { .addr = scopes[n].die, .cu = unit->dies };
+      frame.function = function_name (&die);
+      frames[i] = frame;
+      frame = call_site (&die);
+    }
+  return count;
+}
+
+ssize_t
+dwfl_module_addrinlines (Dwfl_Module *mod, GElf_Addr address,
+			 Dwfl_Source_Frame *frames, size_t max)
+{
+  if (mod == NULL)
+    return -1;
+  if (INTUSE (dwfl_module_gettracker) (mod) == NULL)
+    return tracker_result (DWFL_E_INVALID_ARGUMENT);
+  Dwfl_Error error = __libdwfl_module_bind (mod);
+  if (error != DWFL_E_NOERROR)
+    return tracker_result (error);
+
+  struct dwfl_shared_file *file = mod->shared;
+  GElf_Addr addr = address - module_bias (mod);
+  struct unit *unit = NULL;
+  pthread_mutex_lock (&file->lock);
+  if (file->inlines == NULL)
+    error = make_index (mod);
+  if (error == DWFL_E_NOERROR)
+    error = find_unit (file, addr, &unit);
+  unsigned int nomem_count = __libdw_nomem_count ();
+  size_t count = unit != NULL ? describe (unit, addr, frames, max) : 0;
+  if (unit != NULL && __libdw_nomem_count () != nomem_count)
+    {
+      __libdwfl_dwarf_retry_lines (unit->lines);
+      __libdwfl_dwarf_retry_lines (unit->dies);
+      error = DWFL_E_NOMEM;
+    }
+  pthread_mutex_unlock (&file->lock);
+  return error != DWFL_E_NOERROR ? tracker_result (error) : (ssize_t) count;
+}

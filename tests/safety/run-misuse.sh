@@ -1,0 +1,7 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-3.0-or-later
+# Wrong arguments and unusual orders give errors or right results.
+
+. "$srcdir/safety/subr.sh"
+
+testrun "$abs_builddir/safety/misuse"

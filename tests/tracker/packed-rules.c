@@ -1,0 +1,75 @@
+/* Compare the packed rules that are read straight from CFI with whole ones.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+/* No public call shows which of the two a walk has used, so this is linked
+   with the library's objects.  */
+
+#include <config.h>
+#include <system.h>
+#include "file-cfi.h"
+#include "rule-cache.h"
+#include "check.h"
+
+/* Each address is tried in a file with up to so many.  */
+#define MAX_ADDRESSES 200000
+/* A prime, by which to go back and forth through the code.  */
+#define STRIDE UINT64_C (2654435761)
+
+static void
+compare_file (const char *path)
+{
+  Dwfl_Process_Tracker *tracker = new_tracker (DWFL_TRACKER_REPLAY);
+  Dwfl *dwfl = dwfl_begin_with_tracker (tracker);
+  Dwfl_Module *mod = dwfl_report_elf (dwfl, path, path, -1, 0, true);
+  CHECK (mod != NULL && dwfl_report_end (dwfl, NULL, NULL) == 0);
+  CHECK (__libdwfl_module_bind (mod) == DWFL_E_NOERROR);
+  Ebl *ebl = ebl_openbackend_machine (mod->shared->ehdr.e_machine);
+  const GElf_Phdr *text = mod->shared->loads;
+  while (!(text->p_flags & PF_X))
+    text++;
+
+  size_t packable = 0, read = 0;
+  for (uint64_t i = 0; i < 2 * MIN (text->p_filesz, MAX_ADDRESSES); i++)
+    {
+      GElf_Addr addr = text->p_vaddr + i / 2 * STRIDE % text->p_filesz;
+      bool activation = i % 2;
+      uint32_t packed
+	  = __libdwfl_cfi_packed (mod, ebl_perf_arch (ebl), addr, activation);
+
+      /* Without CFI the code would be read, which takes long.  */
+      struct cfi_row row;
+      union rule_buffer whole = { .rule.packed = 0 };
+      CHECK (__libdwfl_cfi_row (mod, ebl, addr, activation, &row) == 0);
+      if (row.source != DWFL_UNWOUND_NONE)
+	CHECK (__libdwfl_compile_rule (
+		   mod, ebl, addr + !activation,
+		   activation ? LOOKUP_ACTIVATION : LOOKUP_RETURN, &whole)
+	       == 0);
+      if (packed != 0 && packed != whole.rule.packed)
+	{
+	  printf ("%s: %#" PRIx32 ", not %#" PRIx32 ", for %s at %#" PRIx64
+		  "\n",
+		  path, packed, whole.rule.packed,
+		  activation ? "an activation" : "a call", addr);
+	  exit (1);
+	}
+      packable += whole.rule.packed != 0;
+      read += packed != 0;
+    }
+
+  printf ("%s: %zu of %zu packed rules were read, and agree\n", path, read,
+	  packable);
+  CHECK (packable > 10000 && read > packable * 9 / 10);
+  ebl_closebackend (ebl);
+  dwfl_process_tracker_end (tracker);
+}
+
+int
+main (int argc, char **argv)
+{
+  CHECK (argc > 1);
+  setvbuf (stdout, NULL, _IOLBF, 0);
+  for (int i = 1; i < argc; i++)
+    compare_file (argv[i]);
+  return 0;
+}
