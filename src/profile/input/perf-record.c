@@ -1,0 +1,414 @@
+/* Decoding the records that the kernel writes for perf_event_open.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#include <config.h>
+#include <system.h>
+#include "perf-record.h"
+
+/* Bits of sample_type.  The fields that follow the stack copy are unused.  */
+enum
+{
+  HAS_IP = 1 << 0,
+  HAS_TID = 1 << 1,
+  HAS_TIME = 1 << 2,
+  HAS_ADDR = 1 << 3,
+  HAS_READ = 1 << 4,
+  HAS_CALLCHAIN = 1 << 5,
+  HAS_ID = 1 << 6,
+  HAS_CPU = 1 << 7,
+  HAS_PERIOD = 1 << 8,
+  HAS_STREAM_ID = 1 << 9,
+  HAS_RAW = 1 << 10,
+  HAS_BRANCH_STACK = 1 << 11,
+  HAS_REGS_USER = 1 << 12,
+  HAS_STACK_USER = 1 << 13,
+  HAS_IDENTIFIER = 1 << 16,
+
+  /* What sample_id_all appends to other records.  */
+  AFTER_TIME = HAS_ID | HAS_STREAM_ID | HAS_CPU | HAS_IDENTIFIER,
+  TRAILER = HAS_TID | HAS_TIME | AFTER_TIME,
+};
+
+/* Bits of read_format, of branch_sample_type and of a record's flags.  */
+enum
+{
+  READ_TIMES = 1 << 0 | 1 << 1,
+  READ_ID = 1 << 2,
+  READ_GROUP = 1 << 3,
+  READ_LOST = 1 << 4,
+
+  BRANCH_HW_INDEX = 1 << 17,
+  BRANCH_COUNTERS = 1 << 19,
+
+  MISC_MODE = 7,
+  MISC_KERNEL = 1,
+  MISC_USER = 2,
+  MISC_GUEST_KERNEL = 4,
+  MISC_MMAP_DATA = 1 << 13,
+  MISC_COMM_EXEC = 1 << 13,
+  MISC_FORK_EXEC = 1 << 13,
+  MISC_MMAP_BUILD_ID = 1 << 14,
+};
+
+#define MMAP2_PROT_EXEC 4
+
+/* Return how many of the 8-byte FIELDS are among those in PRESENT.  */
+static size_t
+words (uint64_t present, uint64_t fields)
+{
+  size_t count = 0;
+  for (present &= fields; present != 0; present &= present - 1)
+    count++;
+  return count;
+}
+
+/* Return bit-field number BIT of an attribute.  Big-endian compilers fill
+   each byte from the top.  */
+static bool
+attr_flag (const unsigned char *attr, unsigned int bit, bool swap)
+{
+  bool big_endian = (BYTE_ORDER == BIG_ENDIAN) != swap;
+  return (attr[40 + bit / 8] >> (big_endian ? 7 - bit % 8 : bit % 8)) & 1;
+}
+
+void
+perf_layout_init (struct perf_layout *layout, const void *attr, size_t size,
+		  bool swap)
+{
+  unsigned char known[88] = { 0 };
+  memcpy (known, attr, MIN (size, sizeof known));
+  *layout = (struct perf_layout){
+    .swap = swap,
+    .type = load32 (known, swap),
+    .config = load64 (known + 8, swap),
+    .period = load64 (known + 16, swap),
+    .sample_type = load64 (known + 24, swap),
+    .read_format = load64 (known + 32, swap),
+    .inherit = attr_flag (known, 1, swap),
+    .frequency = attr_flag (known, 10, swap),
+    .sample_id_all = attr_flag (known, 18, swap),
+    .other_clock = attr_flag (known, 25, swap),
+    .branch_sample_type = load64 (known + 72, swap),
+    .regs_mask = load64 (known + 80, swap),
+  };
+}
+
+int
+perf_layout_rank (const struct perf_layout *layout)
+{
+  if (words (layout->sample_type, HAS_REGS_USER | HAS_STACK_USER) == 2)
+    return 2;
+  return (layout->sample_type & HAS_CALLCHAIN) != 0;
+}
+
+/* Return the word of RECORD that in a sample follows the fields in BEFORE,
+   and in any other record is followed by those in AFTER.  */
+static uint64_t
+common_field (const struct perf_layout *layout, const unsigned char *record,
+	      size_t size, uint64_t before, uint64_t after)
+{
+  size_t index;
+  size_t count = (size - RECORD_HEADER_SIZE) / 8;
+  if (load32 (record, layout->swap) == RECORD_SAMPLE)
+    index = words (layout->sample_type, before);
+  else if (layout->sample_id_all)
+    index = count - 1 - words (layout->sample_type, after);
+  else
+    return 0;
+  if (index >= count)
+    return 0;
+  return load64 (record + RECORD_HEADER_SIZE + 8 * index, layout->swap);
+}
+
+uint64_t
+perf_record_time (const struct perf_layout *layout, const void *record,
+		  size_t size)
+{
+  if ((layout->sample_type & HAS_TIME) == 0)
+    return 0;
+  return common_field (layout, record, size, HAS_IDENTIFIER | HAS_IP | HAS_TID,
+		       AFTER_TIME);
+}
+
+uint64_t
+perf_record_id (const struct perf_layout *layout, const void *record,
+		size_t size)
+{
+  if (layout->sample_type & HAS_IDENTIFIER)
+    return common_field (layout, record, size, 0, 0);
+  if ((layout->sample_type & HAS_ID) == 0)
+    return 0;
+  return common_field (layout, record, size,
+		       HAS_IP | HAS_TID | HAS_TIME | HAS_ADDR,
+		       HAS_STREAM_ID | HAS_CPU);
+}
+
+static void
+take_task (struct cursor *cursor, struct event *event)
+{
+  event->pid = (pid_t) take32 (cursor);
+  event->tid = (pid_t) take32 (cursor);
+}
+
+static void
+take_cpu (struct cursor *cursor, struct event *event)
+{
+  event->cpu = (int) take32 (cursor);
+  take32 (cursor);
+}
+
+static void
+take_counts (struct cursor *cursor, uint64_t format, struct cursor *group)
+{
+  uint64_t members = format & READ_GROUP ? take64 (cursor) : 1;
+  take (cursor, words (format, READ_TIMES), 8);
+  *group = *cursor;
+  take (cursor, members, 8 + 8 * words (format, READ_ID | READ_LOST));
+  bool named = words (format, READ_GROUP | READ_ID) == 2;
+  group->left = named ? group->left - cursor->left : 0;
+}
+
+bool
+perf_record_member (const struct perf_layout *layout, struct cursor *group,
+		    uint64_t *id, uint64_t *count)
+{
+  if (group->left == 0)
+    return false;
+  *count = take64 (group);
+  *id = take64 (group);
+  take (group, words (layout->read_format, READ_LOST), 8);
+  return true;
+}
+
+static void
+skip_branches (struct cursor *cursor, uint64_t type)
+{
+  uint64_t count = take64 (cursor);
+  take (cursor, words (type, BRANCH_HW_INDEX), 8);
+  take (cursor, count, type & BRANCH_COUNTERS ? 32 : 24);
+}
+
+static void
+take_stack (struct cursor *cursor, struct sample *sample)
+{
+  uint64_t room = take64 (cursor);
+  if (room == 0)
+    return;
+  sample->user.stack = take (cursor, room, 1);
+  uint64_t copied = take64 (cursor);
+  sample->user.stack_size = copied;
+  sample->short_copy = copied < room;
+  if (copied > room)
+    cursor->overrun = true;
+}
+
+/* Let ADDRESS stand in for the chain that was not recorded in its MODE.  */
+static void
+use_address (struct sample *sample, const uint64_t *address, int mode)
+{
+  if (mode == MISC_KERNEL && sample->kernel_depth == 0)
+    {
+      sample->kernel_chain = address;
+      sample->kernel_depth = 1;
+      sample->address_only = sample->user_depth == 0;
+    }
+  else if (mode == MISC_USER && sample->user_depth == 0)
+    {
+      sample->user_chain = address;
+      sample->user_depth = 1;
+      sample->address_only = true;
+    }
+}
+
+static void
+decode_sample (const struct perf_layout *layout, struct cursor *cursor,
+	       int misc, struct scratch *scratch, struct event *event)
+{
+  uint64_t type = layout->sample_type;
+  struct sample *sample = &event->sample;
+  event->type = EVENT_SAMPLE;
+  sample->counter = layout->counter;
+  sample->period = layout->counter->period != 0 ? layout->counter->period : 1;
+
+  take (cursor, words (type, HAS_IDENTIFIER), 8);
+  if (type & HAS_IP)
+    scratch->address = take64 (cursor);
+  if (type & HAS_TID)
+    take_task (cursor, event);
+  if (type & HAS_TIME)
+    event->time = take64 (cursor);
+  take (cursor, words (type, HAS_ADDR | HAS_ID | HAS_STREAM_ID), 8);
+  if (type & HAS_CPU)
+    take_cpu (cursor, event);
+  if (type & HAS_PERIOD)
+    sample->period = take64 (cursor);
+  scratch->group.left = 0;
+  if (type & HAS_READ)
+    take_counts (cursor, layout->read_format, &scratch->group);
+  if (type & HAS_CALLCHAIN)
+    take_chain (cursor, take64 (cursor), scratch, sample);
+  if (type & HAS_RAW)
+    take (cursor, take32 (cursor), 1);
+  if (type & HAS_BRANCH_STACK)
+    skip_branches (cursor, layout->branch_sample_type);
+  if (type & HAS_REGS_USER)
+    sample->user.abi = take64 (cursor);
+  if (sample->user.abi != 0)
+    take_registers (cursor, layout->regs_mask, scratch, sample);
+  if (type & HAS_STACK_USER)
+    take_stack (cursor, sample);
+  if (type & HAS_IP)
+    use_address (sample, &scratch->address, misc & MISC_MODE);
+
+  sample->user.size = sizeof sample->user;
+  sample->user.pid = event->pid;
+  sample->user.tid = event->tid;
+  sample->user.machine = layout->machine;
+}
+
+static const char *
+take_name (struct cursor *cursor, struct scratch *scratch)
+{
+  return take_text (cursor, cursor->left, scratch->text, sizeof scratch->text);
+}
+
+/* Take the fields that MMAP2 has more than MMAP.  */
+static void
+take_identity (struct cursor *cursor, int misc, struct scratch *scratch,
+	       Dwfl_Mapping *map)
+{
+  if (misc & MISC_MMAP_BUILD_ID)
+    {
+      const unsigned char *id = take (cursor, 24, 1);
+      if (id == NULL)
+	return;
+      size_t length = id[0];
+      map->build_id = memcpy (scratch->build_id, id + 4, 20);
+      map->build_id_len = MIN (length, 20);
+    }
+  else
+    {
+      map->dev_major = take32 (cursor);
+      map->dev_minor = take32 (cursor);
+      map->inode = take64 (cursor);
+      map->inode_generation = take64 (cursor);
+    }
+  map->flags = take32 (cursor) & MMAP2_PROT_EXEC ? DWFL_MAPPING_EXEC : 0;
+  take32 (cursor);
+}
+
+static void
+decode_mmap (uint32_t type, struct cursor *cursor, int misc,
+	     struct scratch *scratch, struct event *event)
+{
+  Dwfl_Mapping *map = &event->mmap;
+  take_task (cursor, event);
+  map->size = sizeof *map;
+  map->start = take64 (cursor);
+  map->end = map->start + take64 (cursor);
+  map->offset = take64 (cursor);
+  if (type == RECORD_MMAP2)
+    take_identity (cursor, misc, scratch, map);
+  else if ((misc & MISC_MMAP_DATA) == 0)
+    map->flags = DWFL_MAPPING_EXEC;
+  map->name = take_name (cursor, scratch);
+
+  int mode = misc & MISC_MODE;
+  if (mode != MISC_KERNEL && mode != MISC_GUEST_KERNEL && event->pid > 0
+      && map->start < map->end)
+    event->type = EVENT_MMAP;
+}
+
+static void
+decode_task (uint32_t type, struct cursor *cursor, int misc,
+	     struct event *event)
+{
+  event->pid = (pid_t) take32 (cursor);
+  event->parent.pid = (pid_t) take32 (cursor);
+  event->tid = (pid_t) take32 (cursor);
+  event->parent.tid = (pid_t) take32 (cursor);
+  if (type == RECORD_EXIT)
+    event->type = EVENT_EXIT;
+  /* perf makes up a fork for each process that it finds running, but that
+     has long ceased to be a copy of its parent.  */
+  else if ((misc & MISC_FORK_EXEC) == 0 || event->pid == event->parent.pid)
+    event->type = EVENT_FORK;
+}
+
+/* Take what sample_id_all has put at the end of CURSOR's record.  */
+static void
+take_trailer (uint64_t type, struct cursor *cursor, struct event *event)
+{
+  size_t size = 8 * words (type, TRAILER);
+  if (size > cursor->left)
+    {
+      cursor->overrun = true;
+      return;
+    }
+  struct cursor trailer = *cursor;
+  cursor->left -= size;
+  take (&trailer, cursor->left, 1);
+  if (type & HAS_TID)
+    take_task (&trailer, event);
+  if (type & HAS_TIME)
+    event->time = take64 (&trailer);
+  take (&trailer, words (type, HAS_ID | HAS_STREAM_ID), 8);
+  if (type & HAS_CPU)
+    take_cpu (&trailer, event);
+}
+
+bool
+perf_record_decode (const struct perf_layout *layout, const void *record,
+		    size_t size, struct scratch *scratch, struct event *event)
+{
+  const unsigned char *header = record;
+  uint32_t type = load32 (header, layout->swap);
+  int misc = load16 (header + 4, layout->swap);
+  struct cursor cursor = { .next = header + RECORD_HEADER_SIZE,
+			   .left = size - RECORD_HEADER_SIZE,
+			   .swap = layout->swap };
+  memset (event, 0, sizeof *event);
+  event->type = EVENT_OTHER;
+  event->pid = event->tid = event->cpu = -1;
+  if (type != RECORD_SAMPLE && layout->sample_id_all)
+    take_trailer (layout->sample_type, &cursor, event);
+
+  switch (type)
+    {
+    case RECORD_SAMPLE:
+      decode_sample (layout, &cursor, misc, scratch, event);
+      break;
+
+    case RECORD_MMAP:
+    case RECORD_MMAP2:
+      decode_mmap (type, &cursor, misc, scratch, event);
+      break;
+
+    case RECORD_COMM:
+      event->type = EVENT_COMM;
+      take_task (&cursor, event);
+      event->comm.name = take_name (&cursor, scratch);
+      event->comm.exec = (misc & MISC_COMM_EXEC) != 0;
+      break;
+
+    case RECORD_FORK:
+    case RECORD_EXIT:
+      decode_task (type, &cursor, misc, event);
+      break;
+
+    case RECORD_LOST:
+      take64 (&cursor);
+      FALLTHROUGH;
+    case RECORD_LOST_SAMPLES:
+      /* At its end perf repeats the kernel's RECORD_LOST counts as made-up
+	 RECORD_LOST_SAMPLES, which have no time.  */
+      if (type == RECORD_LOST || event->time != 0)
+	event->type = EVENT_LOST;
+      event->lost = take64 (&cursor);
+      break;
+
+    default:
+      return true;
+    }
+  return !cursor.overrun;
+}

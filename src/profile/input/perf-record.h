@@ -1,0 +1,78 @@
+/* Decoding the records that the kernel writes for perf_event_open.
+   SPDX-License-Identifier: GPL-3.0-or-later
+
+   Files from any machine are read on any other, so the numbers come from
+   the ABI, not from this host's <linux/perf_event.h>.  No name here clashes
+   with that header.  */
+
+#ifndef PROFILE_PERF_RECORD_H
+#define PROFILE_PERF_RECORD_H 1
+
+#include "scratch.h"
+
+/* A record starts with a 32-bit type, 16 bits of flags and a 16-bit size.  */
+#define RECORD_HEADER_SIZE 8
+
+enum
+{
+  RECORD_MMAP = 1,
+  RECORD_LOST = 2,
+  RECORD_COMM = 3,
+  RECORD_EXIT = 4,
+  RECORD_FORK = 7,
+  RECORD_SAMPLE = 9,
+  RECORD_MMAP2 = 10,
+  RECORD_LOST_SAMPLES = 13,
+};
+
+/* What a struct perf_event_attr says about its records.  */
+struct perf_layout
+{
+  const struct counter *counter; /* For the caller to set.  */
+  GElf_Half machine;		 /* Likewise, or EM_NONE.  */
+  bool swap;			 /* They have the other byte order.  */
+
+  bool sample_id_all;
+  bool inherit;	    /* Each thread has its own counts.  */
+  bool other_clock; /* Times are not on perf's own clock.  */
+  bool frequency;   /* PERIOD is in samples a second.  */
+  uint32_t type;
+  uint64_t config;
+  uint64_t period;
+  uint64_t sample_type;
+  uint64_t read_format;
+  uint64_t branch_sample_type;
+  uint64_t regs_mask;
+};
+
+/* Fill LAYOUT from the SIZE bytes of a struct perf_event_attr of any age.  */
+void perf_layout_init (struct perf_layout *layout, const void *attr,
+		       size_t size, bool swap);
+
+/* Return 2 if the samples have stack copies, 1 if call chains, else 0.  */
+int perf_layout_rank (const struct perf_layout *layout);
+
+/* Below, RECORD has SIZE bytes, including its header, at any alignment.  */
+
+/* Return RECORD's time, or 0 if it has none.  */
+uint64_t perf_record_time (const struct perf_layout *layout,
+			   const void *record, size_t size);
+
+/* Return the ID of RECORD's event, or 0 if it has none.  The events of one
+   recording have it in the same place, so LAYOUT may be that of any.  */
+uint64_t perf_record_id (const struct perf_layout *layout, const void *record,
+			 size_t size);
+
+/* Decode RECORD as EVENT, which then points into it and into SCRATCH.  What
+   does not bear on user stacks is EVENT_OTHER.  Returns false if the record
+   is too short for its fields.  */
+bool perf_record_decode (const struct perf_layout *layout, const void *record,
+			 size_t size, struct scratch *scratch,
+			 struct event *event);
+
+/* Take the next event's *ID and *COUNT from GROUP, which is in the scratch
+   space of a decoded sample.  Returns false if there is none.  */
+bool perf_record_member (const struct perf_layout *layout,
+			 struct cursor *group, uint64_t *id, uint64_t *count);
+
+#endif /* perf-record.h */

@@ -1,0 +1,57 @@
+/* Moving records from the rings to the backlog.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_LIVE_GATHER_H
+#define PROFILE_LIVE_GATHER_H 1
+
+#include "../input/order.h"
+#include "../input/perf-record.h"
+#include "backlog.h"
+#include "pins.h"
+#include "reach.h"
+#include "sampler.h"
+#include "twins.h"
+
+#define NOTICED_SLOTS 4096
+
+struct gatherer
+{
+  struct sampler *sampler;
+  struct backlog *backlog;
+  struct pins *pins;
+  struct reach *reach; /* NULL if stacks are not to be completed.  */
+  struct twins *twins; /* NULL if there can be none.  */
+
+  struct counter counter;
+  struct perf_layout layouts[CHANNELS];
+  struct order order;
+  struct scratch scratch;
+
+  uint64_t kernel_lost; /* As far as the rings have told.  */
+  uint64_t unreported;	/* Losses that are not yet in the backlog.  */
+  bool changes_lost;	/* Those are not all of samples.  */
+  /* For so many more samples, each is worth reading the moment it comes.  */
+  unsigned int haste;
+
+  pid_t noticed[NOTICED_SLOTS];
+
+  /* Of the current pass.  */
+  size_t reach_budget;
+  bool urgent;
+};
+
+/* SAMPLER must be attached.  With COMPLETE, read the rest of cut stacks.  */
+struct gatherer *gatherer_new (struct sampler *sampler, bool complete);
+void gatherer_free (struct gatherer *gatherer);
+
+/* Empty the rings in time order.  Returns how many samples there were.  */
+size_t gather (struct gatherer *gatherer);
+
+/* Return an event for the losses that are not yet reported.  */
+struct event gather_losses (const struct gatherer *gatherer);
+
+/* Stop sampling, gather what is left and close the backlog.  Some losses may
+   stay unreported.  */
+void gather_last (struct gatherer *gatherer);
+
+#endif /* gather.h */

@@ -1,0 +1,242 @@
+/* The source that takes its own samples, by perf_event_open.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#include <config.h>
+
+/* Two threads share the work:
+
+     rings -> watch, gather -> backlog -> this file -> the sink
+
+   The first does only what cannot wait.  */
+
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "libeu.h"
+#include "system.h"
+#include "../clock.h"
+#include "live.h"
+#include "status.h"
+#include "tasks.h"
+#include "watch.h"
+
+/* The longest that an event waits in the backlog while we are idle.  */
+#define LATENCY (500 * MILLISECOND)
+
+struct live
+{
+  struct source source;
+  struct live_context context;
+  char *title;
+  struct command command;
+  struct sampler sampler;
+  struct watch watch;
+  struct status status;
+};
+
+static void
+note_stack (struct source *source, const struct stack *stack)
+{
+  struct live *live = (struct live *) source;
+  live->status.samples++;
+  live->status.complete += stack->stop == DWFL_STOP_COMPLETE;
+  if (live->watch.gatherer->reach != NULL)
+    reach_learn (live->watch.gatherer->reach, stack);
+}
+
+static void
+deliver (struct live *live, struct entry *entry, struct sink *sink)
+{
+  struct event *event = &entry->event;
+  int fd = entry->pin != NULL ? pin_open (entry->pin) : -1;
+  if (fd >= 0)
+    {
+      event->mmap.flags |= DWFL_MAPPING_SPARE_FD;
+      event->mmap.fd = fd;
+    }
+  if (event->type == EVENT_LOST)
+    live->status.lost += event->lost;
+
+  if (!sink->closed)
+    sink->event (sink, event);
+
+  if (fd >= 0)
+    close (fd);
+  if (entry->pin != NULL)
+    pin_drop (live->watch.gatherer->pins, entry->pin);
+}
+
+static void
+introduce (pid_t pid, pid_t tid, void *arg)
+{
+  struct sink *sink = arg;
+  char name[TASK_NAME_SIZE];
+  struct event event = { .type = EVENT_COMM,
+			 .pid = pid,
+			 .tid = tid,
+			 .cpu = -1,
+			 .time = clock_ns (CLOCK_MONOTONIC),
+			 .comm = { .name = name, .found = true } };
+  if (task_name (tid, name))
+    sink->event (sink, &event);
+}
+
+static void
+deliver_all (struct live *live, struct sink *sink)
+{
+  struct gatherer *gatherer = live->watch.gatherer;
+  status_init (&live->status, live->watch.command != NULL);
+  while (backlog_wait (gatherer->backlog, LATENCY))
+    {
+      for (struct entry *entry; (entry = backlog_next (gatherer->backlog));)
+	deliver (live, entry, sink);
+      sink->idle (sink);
+      if (sink->closed)
+	__atomic_store_n (&live->watch.cancelled, true, __ATOMIC_RELAXED);
+      if (live->context.status_line)
+	status_update (&live->status);
+    }
+  status_erase (&live->status);
+
+  struct entry last = { .event = gather_losses (gatherer) };
+  if (last.event.lost > 0)
+    deliver (live, &last, sink);
+}
+
+static int
+run (struct source *source, struct sink *sink)
+{
+  struct live *live = (struct live *) source;
+  struct command *command = live->watch.command;
+  if (command != NULL && !command_start (command))
+    return EXIT_BAD;
+  int cause = watch_start (&live->watch);
+  if (cause != 0)
+    {
+      error (0, cause, _("cannot start a thread"));
+      return EXIT_BAD;
+    }
+  const struct pid_list *pids = &live->sampler.options->pids;
+  if (pids->count > 0)
+    for_each_task (pids->at, pids->count, introduce, sink);
+  deliver_all (live, sink);
+  return EXIT_OK;
+}
+
+/* The output is finished before a command that runs on is waited for.  */
+static int
+conclude (struct source *source, int status)
+{
+  struct live *live = (struct live *) source;
+  watch_dismiss (&live->watch);
+  if (live->watch.command == NULL)
+    return status;
+  int its_status = command_finish (&live->command, live->watch.signal);
+  return status == EXIT_OK ? its_status : status;
+}
+
+static void
+close_live (struct source *source)
+{
+  struct live *live = (struct live *) source;
+  if (live->watch.gatherer != NULL)
+    gatherer_free (live->watch.gatherer);
+  if (live->watch.signals >= 0)
+    close (live->watch.signals);
+  sampler_close (&live->sampler);
+  free (live->title);
+  free (live);
+}
+
+static void
+append (char **text, const char *separator, const char *word)
+{
+  char *longer
+      = (*text == NULL ? xstrdup (word)
+		       : xasprintf ("%s%s%s", *text, separator, word));
+  free (*text);
+  *text = longer;
+}
+
+static char *
+title_of (const struct live_options *options)
+{
+  char *title = NULL;
+  for (char **word = options->command; word != NULL && *word != NULL; word++)
+    append (&title, " ", *word);
+  for (size_t i = 0; i < options->pids.count; i++)
+    {
+      char word[32];
+      snprintf (word, sizeof word, _("process %d"), options->pids.at[i]);
+      append (&title, ", ", word);
+    }
+  return title ?: xstrdup (options->cgroup ?: _("all processes"));
+}
+
+static void
+raise_descriptor_limit (void)
+{
+  struct rlimit limit;
+  if (getrlimit (RLIMIT_NOFILE, &limit) == 0)
+    {
+      limit.rlim_cur = limit.rlim_max;
+      setrlimit (RLIMIT_NOFILE, &limit);
+    }
+}
+
+static bool
+prepare (struct live *live, const struct live_options *options)
+{
+  /* Fork first, so that the command has the user's limits and signals.  */
+  if (options->command != NULL)
+    {
+      live->watch.command = &live->command;
+      if (!command_prepare (&live->command, options->command,
+			    live->context.owns_stdout))
+	return false;
+    }
+
+  raise_descriptor_limit ();
+  live->watch.signals = watch_signals ();
+  if (live->watch.signals < 0)
+    {
+      error (0, errno, _("cannot catch signals"));
+      return false;
+    }
+  if (!sampler_open (&live->sampler, options)
+      || !sampler_attach (&live->sampler, live->command.pid))
+    return false;
+  live->watch.gatherer = gatherer_new (&live->sampler, live->context.stitch);
+  return true;
+}
+
+struct source *
+live_open (const struct live_options *options,
+	   const struct live_context *context)
+{
+  struct live *live = xcalloc (1, sizeof *live);
+  live->context = *context;
+  live->title = title_of (options);
+  live->watch.signals = -1;
+  live->source = (struct source){
+    .run = run,
+    .unwound = note_stack,
+    .conclude = conclude,
+    .close = close_live,
+    .setup = { .title = live->title,
+	       .live = true,
+	       .this_machine = true,
+	       .this_kernel = true,
+	       .start_time = clock_ns (CLOCK_REALTIME) },
+    /* Every mapping of a command comes as an event.  */
+    .tracker_flags = options->command != NULL ? DWFL_TRACKER_NO_AUTO_MAPS : 0,
+    .sampling = true,
+    .current = true,
+  };
+  if (prepare (live, options))
+    return &live->source;
+  conclude (&live->source, EXIT_BAD);
+  close_live (&live->source);
+  return NULL;
+}

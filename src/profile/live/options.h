@@ -1,0 +1,34 @@
+/* The command-line options of live sampling.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_LIVE_OPTIONS_H
+#define PROFILE_LIVE_OPTIONS_H 1
+
+#include <argp.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "../pid-list.h"
+
+struct live_options
+{
+  /* At most one kind of target is set.  */
+  char **command;
+  struct pid_list pids;
+  const char *cgroup;
+  bool all;
+
+  /* Zero or NULL where the user did not choose.  */
+  const char *event;
+  unsigned int frequency;
+  unsigned int stack_size;
+  int64_t duration; /* In nanoseconds.  */
+};
+
+/* Its input is a zeroed struct live_options.  */
+extern const struct argp live_argp;
+
+/* Return whether OPTIONS name something to sample.  */
+bool live_requested (const struct live_options *options);
+
+#endif /* options.h */

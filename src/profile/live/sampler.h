@@ -1,0 +1,61 @@
+/* The kernel's side of live sampling: events, and their rings.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_LIVE_SAMPLER_H
+#define PROFILE_LIVE_SAMPLER_H 1
+
+#include "options.h"
+#include "ring.h"
+
+/* Each CPU has a ring of samples, which is read in batches, and one for
+   changes to tasks and mappings, which is read at once and which no flood of
+   samples can fill.  */
+enum channel
+{
+  SAMPLES,
+  CHANGES,
+  CHANNELS
+};
+
+struct sampler
+{
+  const struct live_options *options;
+  const char *event_name;
+  struct perf_event_attr attr[CHANNELS];
+
+  int *cpus;
+  size_t n_cpus;
+  /* Ring I has channel I % CHANNELS of CPU I / CHANNELS.  */
+  struct ring *rings;
+  size_t n_rings;
+
+  /* The events.  Event I also has channel I % CHANNELS.  */
+  int *fds;
+  size_t n_fds;
+  size_t n_ended; /* So many of the first have no task left.  */
+
+  /* A thread may have inherited events and also been given its own.  */
+  bool twins;
+};
+
+/* These explain any failure, and then return false.  */
+
+/* Choose the event and make the rings.  OPTIONS must outlive SAMPLER, which
+   is to be closed even on failure.  */
+bool sampler_open (struct sampler *sampler,
+		   const struct live_options *options);
+
+/* Start sampling what the options name.  A command is the process CHILD,
+   and is sampled from its next exec.  */
+bool sampler_attach (struct sampler *sampler, pid_t child);
+
+/* Return whether all tasks attached to, and their descendants, are gone.  */
+bool sampler_deserted (struct sampler *sampler);
+
+/* Stop sampling.  Returns how many records the kernel dropped in all, or 0
+   if it is too old to tell.  */
+uint64_t sampler_stop (struct sampler *sampler);
+
+void sampler_close (struct sampler *sampler);
+
+#endif /* sampler.h */

@@ -1,0 +1,132 @@
+/* Finding the threads and descendants of processes in /proc.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#include <config.h>
+
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "libeu.h"
+#include "tasks.h"
+
+struct process
+{
+  pid_t parent;
+  pid_t pid;
+  bool visited;
+};
+
+/* Return the number after KEY in the status file of TID, or -1.  */
+static pid_t
+status_field (pid_t tid, const char *key)
+{
+  char line[256];
+  snprintf (line, sizeof line, "/proc/%d/status", tid);
+  FILE *file = fopen (line, "re");
+  if (file == NULL)
+    return -1;
+  pid_t value = -1;
+  while (value < 0 && fgets (line, sizeof line, file) != NULL)
+    if (strncmp (line, key, strlen (key)) == 0)
+      value = strtol (line + strlen (key), NULL, 10);
+  fclose (file);
+  return value;
+}
+
+pid_t
+process_of (pid_t tid)
+{
+  return status_field (tid, "Tgid:");
+}
+
+bool
+task_name (pid_t tid, char name[TASK_NAME_SIZE])
+{
+  snprintf (name, TASK_NAME_SIZE, "/proc/%d/comm", tid);
+  FILE *file = fopen (name, "re");
+  if (file == NULL)
+    return false;
+  size_t length = fread (name, 1, TASK_NAME_SIZE, file);
+  fclose (file);
+  if (length > 0)
+    name[length - 1] = '\0';
+  return length > 0;
+}
+
+/* Return the next name in DIR that is a number, or 0.  DIR may be NULL.  */
+static pid_t
+next_id (DIR *dir)
+{
+  const struct dirent *entry;
+  while (dir != NULL && (entry = readdir (dir)) != NULL)
+    {
+      pid_t id = strtol (entry->d_name, NULL, 10);
+      if (id > 0)
+	return id;
+    }
+  return 0;
+}
+
+/* /proc/PID/task/TID/children would be quicker, but not every kernel has
+   it.  */
+static struct process *
+list_processes (size_t *count)
+{
+  struct process *list = NULL;
+  size_t room = 0;
+  *count = 0;
+  DIR *dir = opendir ("/proc");
+  for (pid_t pid; (pid = next_id (dir)) != 0;)
+    {
+      if (*count == room)
+	{
+	  room = 2 * room + 256;
+	  list = xrealloc (list, room * sizeof *list);
+	}
+      list[(*count)++]
+	  = (struct process){ status_field (pid, "PPid:"), pid, false };
+    }
+  if (dir != NULL)
+    closedir (dir);
+  return list;
+}
+
+static void
+visit_threads (pid_t pid, task_callback *visit, void *arg)
+{
+  char path[32];
+  snprintf (path, sizeof path, "/proc/%d/task", pid);
+  DIR *dir = opendir (path);
+  for (pid_t tid; (tid = next_id (dir)) != 0;)
+    visit (pid, tid, arg);
+  if (dir != NULL)
+    closedir (dir);
+}
+
+void
+for_each_task (const pid_t *pids, size_t count, task_callback *visit,
+	       void *arg)
+{
+  size_t total;
+  struct process *all = list_processes (&total);
+  pid_t *queue = xmalloc ((count + total) * sizeof *queue);
+  for (size_t i = 0; i < count; i++)
+    queue[i] = process_of (pids[i]);
+
+  for (size_t next = 0; next < count; next++)
+    if (queue[next] > 0 && queue[next] != getpid ())
+      {
+	visit_threads (queue[next], visit, arg);
+	for (size_t i = 0; i < total; i++)
+	  if (all[i].parent == queue[next] && !all[i].visited)
+	    {
+	      all[i].visited = true;
+	      queue[count++] = all[i].pid;
+	    }
+      }
+  free (queue);
+  free (all);
+}

@@ -1,0 +1,26 @@
+/* Finding the threads and descendants of processes in /proc.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_LIVE_TASKS_H
+#define PROFILE_LIVE_TASKS_H 1
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+typedef void task_callback (pid_t pid, pid_t tid, void *arg);
+
+/* Call VISIT for each thread of the processes of the COUNT threads in PIDS
+   and of their descendants, except for our own.  */
+void for_each_task (const pid_t *pids, size_t count, task_callback *visit,
+		    void *arg);
+
+#define TASK_NAME_SIZE 64
+
+/* Store the name of thread TID in NAME, and return whether it has one.  */
+bool task_name (pid_t tid, char name[TASK_NAME_SIZE]);
+
+/* Return the process of the thread TID, or -1 if there is none.  */
+pid_t process_of (pid_t tid);
+
+#endif /* tasks.h */

@@ -1,0 +1,17 @@
+/* The events of the kernel that can trigger samples, by name.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_LIVE_TRIGGER_H
+#define PROFILE_LIVE_TRIGGER_H 1
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+
+/* Make ATTR count the event NAME, which is spelt as for perf and may end in
+   ":u".  If there is none such, say so and return false.  */
+bool select_trigger (struct perf_event_attr *attr, const char *name);
+
+/* Return whether ATTR counts nanoseconds.  */
+bool trigger_is_clock (const struct perf_event_attr *attr);
+
+#endif /* trigger.h */

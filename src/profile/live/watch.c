@@ -1,0 +1,186 @@
+/* The thread that keeps the rings empty until sampling is to end.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#include <config.h>
+
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "libeu.h"
+#include "system.h"
+#include "../clock.h"
+#include "../signals.h"
+#include "trigger.h"
+#include "watch.h"
+
+#define LONGEST_SLEEP (100 * MILLISECOND)
+
+int
+watch_signals (void)
+{
+  sigset_t set;
+  sigemptyset (&set);
+  sigaddset (&set, SIGINT);
+  sigaddset (&set, SIGTERM);
+  sigaddset (&set, SIGCHLD);
+  struct sigaction hangup;
+  if (sigaction (SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
+    sigaddset (&set, SIGHUP);
+  pthread_sigmask (SIG_BLOCK, &set, NULL);
+  return signalfd (-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+/* Ask to run as soon as we wake, however busy the machine is.  Anyone may
+   have short time slices (since Linux 6.12), but few a higher priority.  */
+static void
+jump_the_queue (void)
+{
+#ifdef SYS_sched_setattr
+  struct
+  {
+    uint32_t size, policy;
+    uint64_t flags;
+    int32_t nice;
+    uint32_t priority;
+    uint64_t slice, deadline, period;
+  } attr = { .size = sizeof attr,
+	     .policy = SCHED_OTHER,
+	     .nice = getpriority (PRIO_PROCESS, 0),
+	     .slice = MILLISECOND / 10 };
+  if (sched_getscheduler (0) == SCHED_OTHER)
+    syscall (SYS_sched_setattr, 0, &attr, 0);
+#endif
+  /* On Linux this is for the calling thread alone.  */
+  setpriority (PRIO_PROCESS, 0, -20);
+}
+
+/* Return how long samples may be left to pile up: not so long that they fill
+   a quarter of a ring, and not at all if they can come in bursts.  */
+static int64_t
+batch_interval (const struct sampler *sampler)
+{
+  const struct perf_event_attr *attr = &sampler->attr[SAMPLES];
+  if (attr->type == PERF_TYPE_SOFTWARE ? !trigger_is_clock (attr)
+				       : sampler->options->event != NULL)
+    return 0;
+  int64_t room = sampler->rings[SAMPLES].size / attr->sample_stack_user;
+  return MIN (room / 4 * SECOND / (int64_t) attr->sample_freq, LONGEST_SLEEP);
+}
+
+/* Return whether a signal says to end.  */
+static bool
+take_signals (struct watch *watch)
+{
+  struct signalfd_siginfo info;
+  while (watch->signal == 0 && read (watch->signals, &info, sizeof info) > 0)
+    if (info.ssi_signo != SIGCHLD)
+      {
+	watch->signal = info.ssi_signo;
+	/* One from the terminal has reached the command as well.  */
+	if (watch->command != NULL && info.ssi_code != SI_KERNEL)
+	  kill (watch->command->pid, watch->signal);
+      }
+  return (watch->signal != 0
+	  || (watch->command != NULL && command_ended (watch->command)));
+}
+
+/* Stay to hear signals, which are all that can free the other thread from an
+   output that nobody reads.  The first ^C only ends the sampling.  */
+static void
+linger (struct watch *watch)
+{
+  bool interrupted = watch->signal != 0;
+  if (interrupted && watch->signal != SIGINT)
+    signals_request_stop (watch->starter);
+
+  struct pollfd signals = { watch->signals, POLLIN, 0 };
+  while (!__atomic_load_n (&watch->dismissed, __ATOMIC_SEQ_CST))
+    {
+      struct signalfd_siginfo info;
+      poll (&signals, 1, -1);
+      if (read (watch->signals, &info, sizeof info) <= 0
+	  || info.ssi_signo == SIGCHLD)
+	continue;
+      if (interrupted || info.ssi_signo != SIGINT)
+	signals_request_stop (watch->starter);
+      interrupted = true;
+    }
+}
+
+/* Return the descriptors to wait on: signals, the rings of changes, and last
+   the rings of samples.  */
+static struct pollfd *
+poll_list (const struct watch *watch)
+{
+  const struct sampler *sampler = watch->gatherer->sampler;
+  struct pollfd *list = xcalloc (1 + sampler->n_rings, sizeof *list);
+  struct pollfd *next = list;
+  *next++ = (struct pollfd){ watch->signals, POLLIN, 0 };
+  for (int channel = CHANGES; channel >= SAMPLES; channel--)
+    for (size_t i = channel; i < sampler->n_rings; i += CHANNELS)
+      *next++ = (struct pollfd){ sampler->rings[i].fd, POLLIN, 0 };
+  return list;
+}
+
+static void *
+keep_watch (void *arg)
+{
+  struct watch *watch = arg;
+  struct gatherer *gatherer = watch->gatherer;
+  struct sampler *sampler = gatherer->sampler;
+  const struct live_options *options = sampler->options;
+  struct pollfd *list = poll_list (watch);
+  int64_t interval = batch_interval (sampler);
+  int64_t end = (options->duration != 0
+		     ? clock_ns (CLOCK_MONOTONIC) + options->duration
+		     : INT64_MAX);
+  pthread_setname_np (pthread_self (), "ring-watch");
+  jump_the_queue ();
+
+  while (!__atomic_load_n (&watch->cancelled, __ATOMIC_RELAXED)
+	 && !(options->pids.count > 0 && sampler_deserted (sampler)))
+    {
+      /* A wakeup costs more than unwinding a sample, so sleep through them
+	 unless there is a reason not to.  */
+      bool batch
+	  = (gather (gatherer) > 0 && gatherer->haste == 0 && interval > 0);
+      int64_t now = clock_ns (CLOCK_MONOTONIC);
+      if (now >= end)
+	break;
+      struct timespec timeout
+	  = { 0, MIN (batch ? interval : LONGEST_SLEEP, end - now) };
+      nfds_t count = 1 + (batch ? sampler->n_cpus : sampler->n_rings);
+      if (ppoll (list, count, &timeout, NULL) > 0 && list[0].revents != 0
+	  && take_signals (watch))
+	break;
+    }
+
+  gather_last (gatherer);
+  free (list);
+  linger (watch);
+  return NULL;
+}
+
+int
+watch_start (struct watch *watch)
+{
+  watch->starter = pthread_self ();
+  int cause = pthread_create (&watch->thread, NULL, keep_watch, watch);
+  watch->running = cause == 0;
+  return cause;
+}
+
+void
+watch_dismiss (struct watch *watch)
+{
+  if (!watch->running)
+    return;
+  __atomic_store_n (&watch->dismissed, true, __ATOMIC_SEQ_CST);
+  pthread_kill (watch->thread, SIGCHLD);
+  pthread_join (watch->thread, NULL);
+  watch->running = false;
+}

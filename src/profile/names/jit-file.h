@@ -1,0 +1,16 @@
+/* Finding the map that a process's JIT compiler writes.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_JIT_FILE_H
+#define PROFILE_JIT_FILE_H 1
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+/* Open /tmp/perf-PID.map as process PID sees it, or else as we do.  Anyone
+   can have put anything there, so only a regular file will do, and no link
+   is followed.  RUNNING says that PID cannot have passed to another process.
+   Returns -1 if there is no map.  */
+int jit_file_open (pid_t pid, bool running);
+
+#endif /* jit-file.h */

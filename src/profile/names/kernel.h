@@ -1,0 +1,25 @@
+/* Choosing the list of symbols that holds for a recording's kernel.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_KERNEL_H
+#define PROFILE_KERNEL_H 1
+
+#include "../output/writer.h"
+
+/* This starts zeroed.  Each list is opened when it is first needed.  */
+struct kernel
+{
+  bool started;
+  struct kallsyms *saved;
+  struct kallsyms *running;
+};
+
+/* Return the function at ADDRESS in the kernel of SETUP and set *OFFSET, or
+   return NULL.  The name is valid until the next call.  */
+const char *kernel_find (struct kernel *kernel,
+			 const struct writer_setup *setup, uint64_t address,
+			 uint64_t *offset);
+
+void kernel_end (struct kernel *kernel);
+
+#endif /* kernel.h */

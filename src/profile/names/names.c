@@ -1,0 +1,225 @@
+/* From the addresses of a stack to functions.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#include <config.h>
+
+#include <stdlib.h>
+#include <string.h>
+#include <libeu.h>
+#include "place.h"
+#include "text.h"
+
+#define RECENT_BITS 15
+
+/* Past this many, places that need not be kept are dropped.  */
+#define MAX_PLACES (1 << 17)
+
+/* In one "space", an address always means the same.  None is 0.  */
+#define KERNEL_SPACE 1
+#define UNKNOWN_SPACE 2
+#define MAP_SPACES 3
+#define JIT_SPACES (UINT64_C (1) << 63)
+
+#define SEVERAL UINT32_MAX
+
+/* An entry of the direct-mapped cache that answers for nearly all frames.  */
+struct recent
+{
+  uint64_t space;
+  uint64_t address;
+  uint32_t place;
+  uint32_t function; /* That of the place's only call, or SEVERAL.  */
+};
+
+void
+names_init (struct names *names, const struct writer_setup *setup,
+	    bool keep_places)
+{
+  *names = (struct names){
+    .setup = setup,
+    .keep_places = keep_places,
+    .symbols.value_size = sizeof (struct symbol_texts),
+    .segments.value_size = sizeof (uint64_t),
+    .places.value_size = sizeof (struct place),
+    .recent = xcalloc (1 << RECENT_BITS, sizeof (struct recent)),
+    .jit = { .local = setup->this_machine || setup->live,
+	     .live = setup->live,
+	     .answer = place_answer,
+	     .arg = names },
+  };
+  names_add_text (names, "");
+}
+
+void
+names_end (struct names *names)
+{
+  jit_end (&names->jit);
+  intern_clear (&names->texts);
+  intern_clear (&names->symbols);
+  intern_clear (&names->functions);
+  intern_clear (&names->segments);
+  intern_clear (&names->places);
+  free (names->calls);
+  free (names->recent);
+  free (names->answers.at);
+  kernel_end (&names->kernel);
+}
+
+void
+names_event (struct names *names, const struct event *event)
+{
+  jit_event (&names->jit, event);
+}
+
+uint32_t
+names_add_text (struct names *names, const char *raw)
+{
+  char text[TEXT_SIZE];
+  return intern (&names->texts, text, printable (text, raw), NULL);
+}
+
+uint32_t
+names_comm (struct names *names, const struct stack *stack)
+{
+  return names_add_text (names,
+			 stack->comm[0] != '\0' ? stack->comm : "[unknown]");
+}
+
+static struct recent *
+recent_slot (const struct names *names, uint64_t space, uint64_t address)
+{
+  uint64_t hash = (address + (space << 20)) * UINT64_C (0x9e3779b97f4a7c15);
+  return &names->recent[hash >> (64 - RECENT_BITS)];
+}
+
+static struct recent *
+remember (const struct names *names, uint64_t space, uint64_t address,
+	  uint32_t id)
+{
+  const struct place *place = names_place (names, id);
+  uint32_t function = names_calls (names, place)->function;
+  struct recent *slot = recent_slot (names, space, address);
+  *slot = (struct recent){ space, address, id,
+			   place->call_count == 1 ? function : SEVERAL };
+  return slot;
+}
+
+static bool
+holds (const struct recent *slot, uint64_t space, uint64_t address)
+{
+  return slot->space == space && slot->address == address;
+}
+
+/* Look up ADDRESS in the process of STACK, whose SPACE does not have it
+   cached. MAPPING is the last one found for this stack, and often holds
+   ADDRESS too.  */
+static struct recent *
+find_user (struct names *names, const struct stack *stack, uint64_t space,
+	   Dwarf_Addr address, Dwfl_Mapping_Info *mapping)
+{
+  if ((address < mapping->start || address >= mapping->end)
+      && (stack->dwfl == NULL
+	  || dwfl_mapping_info (stack->dwfl, address, mapping) != 0))
+    mapping->end = 0;
+
+  bool mapped = address >= mapping->start && address < mapping->end;
+  if (mapped && mapping->file_id != 0
+      && (mapping->module != NULL || !jit_memory (mapping->name)))
+    return remember (names, space, address,
+		     place_in_file (names, mapping, address));
+
+  /* Generated code changes while the mappings do not.  */
+  space = JIT_SPACES + jit_refresh (&names->jit, stack->event, space);
+  struct recent *slot = recent_slot (names, space, address);
+  if (holds (slot, space, address))
+    return slot;
+  return remember (
+      names, space, address,
+      place_in_memory (names, stack->event, mapped ? mapping : NULL, address));
+}
+
+static inline void
+push (const struct names *names, const struct recent *found, bool functions,
+      struct ids *ids)
+{
+  if (!functions)
+    ids_push (ids, found->place);
+  else if (found->function != SEVERAL)
+    ids_push (ids, found->function);
+  else
+    {
+      const struct place *place = names_place (names, found->place);
+      for (size_t i = 0; i < place->call_count; i++)
+	ids_push (ids, names_calls (names, place)[i].function);
+    }
+}
+
+static void
+name_stack (struct names *names, const struct stack *stack, bool functions,
+	    struct ids *ids)
+{
+  if (!names->keep_places && names->places.count > MAX_PLACES)
+    {
+      intern_clear (&names->places);
+      names->call_count = 0;
+      memset (names->recent, 0, sizeof (struct recent) << RECENT_BITS);
+    }
+
+  const struct sample *sample = &stack->event->sample;
+  for (size_t i = 0; i < sample->kernel_depth; i++)
+    {
+      uint64_t address = sample->kernel_chain[i] - (i > 0);
+      struct recent *slot = recent_slot (names, KERNEL_SPACE, address);
+      if (!holds (slot, KERNEL_SPACE, address))
+	remember (names, KERNEL_SPACE, address,
+		  place_in_kernel (names, address));
+      push (names, slot, functions, ids);
+    }
+
+  Dwfl_Mapping_Info mapping = { .size = sizeof mapping };
+  uint64_t space = stack->dwfl != NULL
+		       ? MAP_SPACES + dwfl_map_generation (stack->dwfl)
+		       : UNKNOWN_SPACE;
+  for (size_t i = 0; i < stack->depth; i++)
+    __builtin_prefetch (recent_slot (
+	names, space, stack->pcs[i] - !stack->details[i].activation));
+  for (size_t i = 0; i < stack->depth; i++)
+    {
+      Dwarf_Addr address = stack->pcs[i] - !stack->details[i].activation;
+      struct recent *slot = recent_slot (names, space, address);
+      if (!holds (slot, space, address))
+	slot = find_user (names, stack, space, address, &mapping);
+      push (names, slot, functions, ids);
+    }
+}
+
+void
+names_places (struct names *names, const struct stack *stack, struct ids *ids)
+{
+  name_stack (names, stack, false, ids);
+}
+
+void
+names_functions (struct names *names, const struct stack *stack,
+		 struct ids *ids)
+{
+  name_stack (names, stack, true, ids);
+}
+
+uint32_t *
+names_settle (struct names *names)
+{
+  jit_end (&names->jit);
+  if (names->answers.count == 0)
+    return NULL;
+
+  uint32_t *final = xcalloc (names->functions.count, sizeof *final);
+  for (size_t i = 0; i < names->functions.count; i++)
+    {
+      uint32_t ticket = names_function (names, i)->ticket;
+      final[i] = ticket != 0 ? names->answers.at[ticket - 1] : i;
+    }
+  for (size_t i = 0; i < names->call_count; i++)
+    names->calls[i].function = final[names->calls[i].function];
+  return final;
+}

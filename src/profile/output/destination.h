@@ -1,0 +1,40 @@
+/* The output file, which stays as it was until there is something to write.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_DESTINATION_H
+#define PROFILE_DESTINATION_H 1
+
+#include <stdbool.h>
+#include <stdio.h>
+
+struct destination
+{
+  FILE *stream;
+  bool terminal;
+
+  const char *name;
+  int fd;
+  bool regular;
+  bool created;	   /* There was no such file before.  */
+  bool truncate;   /* That is yet to be done.  */
+  char *target;	   /* The path to replace, if it is not written in place.  */
+  char *temporary; /* The path of what will replace it.  */
+  bool written;
+  bool discarding;
+  int error; /* The first errno.  */
+  char *buffer;
+};
+
+/* Prepare to write to PATH, or to standard output if that is "-", unless it
+   is the file that INPUT_FD reads.  If ATOMIC, a regular file is replaced in
+   one step at the end.  Returns false after a message.  */
+bool destination_open (struct destination *destination, const char *path,
+		       bool atomic, int input_fd);
+
+/* Drop what is not yet written, and all that comes later.  */
+void destination_discard (struct destination *destination);
+
+/* Returns false after a message if anything could not be written.  */
+bool destination_close (struct destination *destination);
+
+#endif /* destination.h */

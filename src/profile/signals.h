@@ -1,0 +1,28 @@
+/* How signals end a run that reads a file or pipe.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_SIGNALS_H
+#define PROFILE_SIGNALS_H 1
+
+#include <pthread.h>
+#include <stdbool.h>
+
+/* Turn a closed pipe and the file size limit into errors of write.  */
+void signals_catch_write_errors (void);
+
+/* Make SIGTERM, SIGHUP and the third SIGINT ask the run to stop.  A ^C also
+   reaches the recorder that feeds us, which then has samples left to write,
+   so the first two only say that we go on.  */
+void signals_catch_interrupts (void);
+
+/* Ask the run to stop as SIGTERM would, where that is blocked, and interrupt
+   THREAD so that it notices.  */
+void signals_request_stop (pthread_t thread);
+
+bool signals_stop_requested (void);
+
+/* Wait up to TIMEOUT milliseconds for poll's EVENTS on FD.  Returns false if
+   time ran out or a signal came.  */
+bool signals_wait (int fd, short events, int timeout);
+
+#endif /* signals.h */

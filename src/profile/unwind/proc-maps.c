@@ -1,0 +1,152 @@
+/* Falling back on /proc where the events do not give a whole map.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+/* /proc shows a process as it is now, not as it was at the sample, so the
+   events are preferred wherever there are any.  */
+
+#include <config.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <system.h>
+#include "../clock.h"
+#include "proc-maps.h"
+
+/* With no events at all, nothing else reveals a library that has taken the
+   place of another.  */
+#define POLL_INTERVAL (250 * MILLISECOND)
+/* Reads that do not help, as in code without CFI, get ever rarer.  */
+#define MIN_PATIENCE MILLISECOND
+#define MAX_PATIENCE SECOND
+
+/* Read /proc/PID/NAME into TEXT, which has SIZE bytes.  */
+static bool
+read_proc (pid_t pid, const char *name, char *text, size_t size)
+{
+  char path[64];
+  snprintf (path, sizeof path, "/proc/%d/%s", pid, name);
+  int fd = open (path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    return false;
+  ssize_t length = read (fd, text, size - 1);
+  close (fd);
+  text[MAX (length, 0)] = '\0';
+  return length > 0;
+}
+
+/* Return whether PID started after TIME, in nanoseconds since the epoch.  */
+static bool
+younger_than (pid_t pid, int64_t time)
+{
+  char text[1024];
+  if (!read_proc (pid, "stat", text, sizeof text))
+    return true;
+  /* The start time is the 20th field after the name, in clock ticks.  */
+  const char *field = strrchr (text, ')');
+  for (int i = 0; i < 20 && field != NULL; i++)
+    field = strchr (field + 1, ' ');
+  if (field == NULL)
+    return true;
+  int64_t start = strtoll (field, NULL, 10) * (SECOND / sysconf (_SC_CLK_TCK));
+  int64_t boot = clock_ns (CLOCK_REALTIME) - clock_ns (CLOCK_BOOTTIME);
+  /* A file's time lags the clock by up to a tick.  */
+  return boot + start - 20 * MILLISECOND > time;
+}
+
+/* Return whether /proc is all that we have on PROCESS.  */
+static bool
+polled (const struct source *source, const struct process *process)
+{
+  return source->vague && !process->mapped;
+}
+
+/* Return whether /proc/PID can be the process that SOURCE means.  */
+static bool
+same_process (const struct source *source, pid_t pid)
+{
+  return source->saved_time == 0 || !younger_than (pid, source->saved_time);
+}
+
+static int64_t
+since_read (const struct process *process)
+{
+  return clock_ns (CLOCK_MONOTONIC) - process->read_at;
+}
+
+bool
+proc_maps_comm (const struct processes *processes, struct thread *leader)
+{
+  const struct source *source = processes->source;
+  char comm[COMM_SIZE];
+  if ((!source->current && !polled (source, &leader->process))
+      || !same_process (source, leader->tid)
+      || !read_proc (leader->tid, "comm", comm, sizeof comm))
+    return false;
+  comm[strlen (comm) - (comm[0] != '\0')] = '\0';
+  stpcpy (leader->comm, comm);
+  return true;
+}
+
+static bool
+read_map (struct processes *processes, struct thread *leader)
+{
+  struct process *process = &leader->process;
+  bool again = process->read_at != 0 && !process->stale;
+  process->stale = false;
+  process->losses = processes->losses;
+  process->read_at = clock_ns (CLOCK_MONOTONIC);
+  if (!same_process (processes->source, leader->tid)
+      || dwfl_process_tracker_report_proc (processes->tracker, leader->tid)
+	     != 0)
+    return false;
+  /* It may have started another program.  */
+  if (again && polled (processes->source, process))
+    proc_maps_comm (processes, leader);
+  return true;
+}
+
+void
+proc_maps_before (struct processes *processes, struct thread *leader)
+{
+  const struct source *source = processes->source;
+  const struct process *process = &leader->process;
+  bool due;
+  if (polled (source, process))
+    due = (process->stale || process->read_at == 0
+	   || (source->setup.live && since_read (process) > POLL_INTERVAL));
+  else
+    due = (source->current && process->losses != processes->losses
+	   && since_read (process) > POLL_INTERVAL);
+  if (due)
+    read_map (processes, leader);
+}
+
+bool
+proc_maps_retry (struct processes *processes, struct thread *leader,
+		 bool unmapped)
+{
+  const struct source *source = processes->source;
+  const struct process *process = &leader->process;
+  if (polled (source, process))
+    {
+      if (since_read (process) < process->patience)
+	return false;
+    }
+  /* The source may have left out what was mapped before it began.  */
+  else if (!source->current || !unmapped || process->from_birth
+	   || process->read_at != 0)
+    return false;
+
+  if (read_map (processes, leader))
+    return true;
+  proc_maps_retried (leader, false);
+  return false;
+}
+
+void
+proc_maps_retried (struct thread *leader, bool helped)
+{
+  int64_t *patience = &leader->process.patience;
+  int64_t longer = MAX (2 * *patience, MIN_PATIENCE);
+  *patience = helped ? 0 : MIN (longer, MAX_PATIENCE);
+}

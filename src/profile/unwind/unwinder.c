@@ -1,0 +1,199 @@
+/* The stage that turns events into stacks, and hands them to a writer.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#include <config.h>
+#include <stdlib.h>
+#include <libeu.h>
+#include <system.h>
+#include "../trace.h"
+#include "chain.h"
+#include "proc-maps.h"
+#include "whole.h"
+
+/* How many events pass between two looks at the clock.  */
+#define SWEEP_CHECK_INTERVAL 4096
+
+static bool
+walk (struct unwinder *unwinder, struct stack *stack)
+{
+  ssize_t depth = dwfl_perf_sample_getpcs (
+      stack->dwfl, &stack->event->sample.user, unwinder->pcs,
+      unwinder->details, unwinder->options->max_frames);
+  if (depth < 0)
+    return false;
+  stack->depth = depth;
+  stack->stop = dwfl_perf_sample_stop_reason (stack->dwfl);
+  return true;
+}
+
+/* Unwind the stack copy of STACK's sample, which is of THREAD.  */
+static bool
+use_copy (struct unwinder *unwinder, struct thread *thread,
+	  struct stack *stack)
+{
+  if (!walk (unwinder, stack))
+    return false;
+  if (stack->stop == DWFL_STOP_COMPLETE || stack->stop == DWFL_STOP_TRUNCATED
+      || stack->stop == DWFL_STOP_TOO_DEEP || stack->depth == 0)
+    return true;
+
+  /* The tracker ends a stack before a caller that it cannot place.  */
+  Dwfl_Mapping_Info info;
+  bool unmapped = (stack->stop == DWFL_STOP_BAD_FRAME
+		   || !stack_mapping (stack, stack->depth - 1, &info));
+  if (!proc_maps_retry (&unwinder->processes, thread->leader, unmapped))
+    return true;
+  size_t depth = stack->depth;
+  bool ok = walk (unwinder, stack);
+  proc_maps_retried (thread->leader, stack->depth > depth);
+  return ok;
+}
+
+/* Fill in STACK's frames in the best way that its sample allows.  */
+static enum stack_origin
+unwind (struct unwinder *unwinder, struct thread *thread, struct stack *stack)
+{
+  /* Late in exec, the registers are still those of the old program, whose
+     stack is gone and whose addresses may now hold other code.  */
+  const struct sample *sample = &stack->event->sample;
+  struct process *process = &thread->leader->process;
+  process->in_exec &= (sample->kernel_depth != 0 && sample->user.n_regs != 0
+		       && sample->user.stack_size == 0);
+  if (process->in_exec)
+    {
+      stack->stop = DWFL_STOP_NO_UNWIND_INFO;
+      return FROM_COPY;
+    }
+
+  /* Registers alone are worth less than a chain.  */
+  bool has_chain = sample->user_depth != 0 && !sample->address_only;
+  bool has_copy = (sample->user.n_regs != 0 && stack->dwfl != NULL
+		   && (sample->user.stack_size != 0 || !has_chain));
+  if (has_copy && use_copy (unwinder, thread, stack))
+    return FROM_COPY;
+
+  chain_stack (unwinder, stack);
+  if (has_chain)
+    return FROM_CHAIN;
+  if (has_copy)
+    return FROM_UNUSABLE_COPY;
+  return sample->address_only ? FROM_ADDRESS : FROM_COPY;
+}
+
+static bool
+wanted_counter (struct unwinder *unwinder, const struct counter *counter)
+{
+  const char *name = unwinder->options->filter.event;
+  if (name == NULL)
+    {
+      const struct counter *preferred = unwinder->source->preferred;
+      return unwinder->all_events || preferred == NULL || counter == preferred;
+    }
+  /* Even if the name fits several, they are not to be summed.  */
+  if (unwinder->chosen == NULL && filter_names_counter (name, counter))
+    unwinder->chosen = counter;
+  return counter == unwinder->chosen;
+}
+
+static void
+on_sample (struct unwinder *unwinder, const struct event *event)
+{
+  const struct options *options = unwinder->options;
+  struct processes *processes = &unwinder->processes;
+  bool wanted = wanted_counter (unwinder, event->sample.counter);
+  summary_count_counter (&unwinder->summary, event->sample.counter, wanted);
+  if (!wanted)
+    return;
+
+  struct thread *thread = processes_thread (processes, event);
+  struct stack stack
+      = { .event = event, .pcs = unwinder->pcs, .details = unwinder->details };
+  stack.dwfl = processes_dwfl (processes, thread);
+  stack.comm = processes_comm (processes, thread);
+  stack.process_comm = processes_comm (processes, thread->leader);
+  if (!filter_accepts_thread (&options->filter, event->pid, stack.comm,
+			      stack.process_comm))
+    {
+      unwinder->summary.filtered++;
+      return;
+    }
+
+  enum stack_origin origin = unwind (unwinder, thread, &stack);
+  if (unwinder->stitcher != NULL && origin == FROM_COPY && stack.depth != 0)
+    whole_stack (unwinder, &stack);
+  if (unwinder->source->unwound != NULL)
+    unwinder->source->unwound (unwinder->source, &stack);
+  summary_count_stack (&unwinder->summary, &stack, origin,
+		       &thread->leader->process);
+  if (options->verbosity > 0)
+    trace_stack (&stack, options->verbosity > 1);
+  unwinder->writer->stack (unwinder->writer, &stack);
+}
+
+static void
+on_event (struct sink *sink, const struct event *event)
+{
+  struct unwinder *unwinder = (struct unwinder *) sink;
+  struct writer *writer = unwinder->writer;
+  if (unwinder->options->mode == MODE_NONE || sink->closed)
+    return;
+
+  if (event->type == EVENT_SAMPLE)
+    on_sample (unwinder, event);
+  else
+    {
+      if (event->type == EVENT_LOST)
+	unwinder->summary.lost += event->lost;
+      if (writer->event != NULL)
+	writer->event (writer, event);
+      if (unwinder->stitcher != NULL)
+	whole_event (unwinder, event);
+      processes_update (&unwinder->processes, event);
+    }
+
+  sink->closed = ferror_unlocked (unwinder->out) != 0;
+  if (++unwinder->events % SWEEP_CHECK_INTERVAL == 0)
+    processes_sweep (&unwinder->processes);
+}
+
+static void
+on_idle (struct sink *sink)
+{
+  struct unwinder *unwinder = (struct unwinder *) sink;
+  if (unwinder->events != 0 && fflush (unwinder->out) != 0)
+    sink->closed = true;
+  processes_sweep (&unwinder->processes);
+}
+
+bool
+unwinder_init (struct unwinder *unwinder, struct source *source,
+	       const struct options *options)
+{
+  *unwinder = (struct unwinder){
+    .sink = { .event = on_event, .idle = on_idle },
+    .options = options,
+    .source = source,
+    .summary = { .stitching = options->stitch },
+    .pcs = xcalloc (options->max_frames, sizeof (Dwarf_Addr)),
+    .details = xcalloc (options->max_frames, sizeof (Dwfl_Frame_Detail)),
+  };
+  if (!processes_init (&unwinder->processes, source, options))
+    return false;
+  if (options->stitch
+      && (unwinder->stitcher = dwfl_stitcher_begin (0)) == NULL)
+    {
+      error (0, 0, _("cannot stitch: %s"), dwfl_errmsg (-1));
+      return false;
+    }
+  return true;
+}
+
+void
+unwinder_free (struct unwinder *unwinder)
+{
+  processes_free (&unwinder->processes);
+  dwfl_stitcher_end (unwinder->stitcher);
+  summary_free (&unwinder->summary);
+  free (unwinder->pcs);
+  free (unwinder->details);
+}

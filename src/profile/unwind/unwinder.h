@@ -1,0 +1,37 @@
+/* The stage that turns events into stacks, and hands them to a writer.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_UNWINDER_H
+#define PROFILE_UNWINDER_H 1
+
+#include "../summary.h"
+#include "processes.h"
+
+struct unwinder
+{
+  struct sink sink;
+  const struct options *options;
+  struct source *source;
+  struct processes processes;
+  Dwfl_Stitcher *stitcher; /* Or NULL.  */
+  unsigned int to_remember;
+  struct summary summary;
+
+  /* For the caller to set before the first event.  */
+  struct writer *writer;
+  FILE *out;	   /* The writer's.  */
+  bool all_events; /* Its format tells the counters apart.  */
+
+  const struct counter *chosen; /* By --only-event.  */
+  uint64_t events;
+  Dwarf_Addr *pcs;
+  Dwfl_Frame_Detail *details;
+};
+
+/* Returns false after a message.  UNWINDER has to be freed even then.  */
+bool unwinder_init (struct unwinder *unwinder, struct source *source,
+		    const struct options *options);
+
+void unwinder_free (struct unwinder *unwinder);
+
+#endif /* unwinder.h */
