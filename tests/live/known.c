@@ -1,0 +1,89 @@
+/* A program with deep stacks, each of which can be told from its leaf.
+   SPDX-License-Identifier: GPL-3.0-or-later
+
+   usage: known CPU_MILLISECONDS PHASE_MILLISECONDS DEPTH
+
+   In turn, for one phase each, it runs in
+
+     main, outer_a, DEPTH times descend, leaf_a
+     main, outer_b, DEPTH times descend, leaf_b
+
+   Each descend takes a kilobyte of stack.  The two differ in nothing but
+   their ends, which is the hardest case for completing them.  A PHASE of 0
+   stays in the first.  Every level works a little on the way down, so that
+   samples are cut at every level.  */
+
+#include <stdlib.h>
+#include <time.h>
+
+/* The barrier after a call keeps it from becoming a jump.  */
+#define KEEP __attribute__ ((noinline, used))
+#define BARRIER() __asm__ volatile("" ::: "memory")
+
+static volatile unsigned long sink;
+static long phase_end;
+static int work_per_level;
+
+static long
+cpu_milliseconds (void)
+{
+  struct timespec now;
+  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &now);
+  return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static inline __attribute__ ((always_inline)) void
+work (int rounds, int step)
+{
+  for (int i = 0; i < rounds; i++)
+    sink = sink * 3 + step;
+}
+
+static KEEP void
+descend (int depth, void (*leaf) (void))
+{
+  volatile char padding[1000];
+  padding[depth % sizeof padding] = 1;
+  work (work_per_level, 1);
+  if (depth > 1)
+    descend (depth - 1, leaf);
+  else
+    leaf ();
+  BARRIER ();
+}
+
+#define PATH(name, step)                                                      \
+ static KEEP void leaf_##name (void)                                          \
+ {                                                                            \
+  while (cpu_milliseconds () < phase_end)                                     \
+   work (100000, step);                                                       \
+ }                                                                            \
+ static KEEP void outer_##name (int depth)                                    \
+ {                                                                            \
+  descend (depth, leaf_##name);                                               \
+  BARRIER ();                                                                 \
+ }
+
+PATH (a, 5)
+PATH (b, 7)
+
+int
+main (int argc, char **argv)
+{
+  if (argc != 4)
+    return 2;
+  long total = strtol (argv[1], NULL, 10);
+  long phase = strtol (argv[2], NULL, 10);
+  int depth = (int) strtol (argv[3], NULL, 10);
+  work_per_level = phase > 0 ? 2000 : 1000000;
+
+  for (int turn = 0; cpu_milliseconds () < total; turn++)
+    {
+      phase_end = phase > 0 ? cpu_milliseconds () + phase : total;
+      if (turn % 2 == 0)
+	outer_a (depth);
+      else
+	outer_b (depth);
+    }
+  return 0;
+}

@@ -1,0 +1,80 @@
+# shellcheck shell=bash
+# SPDX-License-Identifier: GPL-3.0-or-later
+# What the tests of live sampling share.
+
+# shellcheck source=/dev/null
+. "${abs_srcdir:?}/common-subr.sh"
+
+# Not through testrun: these tests signal the tool, and start it from others.
+tool=${abs_top_builddir:?}/src/stacktrace
+export LD_LIBRARY_PATH=${built_library_path:?}
+
+undo() { :; }
+leave() {
+  local job
+  for job in $(jobs -p); do kill -KILL "$job" 2>/dev/null || :; done
+  wait 2>/dev/null
+  undo
+  cd /
+  rm -rf "${test_dir:?}"
+}
+trap leave 0
+
+fail() {
+  echo "FAIL: $*"
+  tail -n 20 err
+  exit 1
+}
+
+need_root() { [ "$(id -u)" = 0 ] || skip "needs root"; }
+
+# compile NAME [FLAG...]: without the flags of the build, such as sanitizers.
+compile() { cc ${word_size:+"$word_size"} -O2 -o "$1" "$abs_srcdir/live/$1.c" "${@:2}"; }
+
+# exits STATUS COMMAND...: its standard error goes to the file err.
+exits() {
+  local status=0
+  "${@:2}" 2>err || status=$?
+  [ "$status" = "$1" ] || fail "status $status, not $1, from: ${*:2}"
+}
+
+says() { grep -qE -- "$1" err || fail "no message matches: $1"; }
+
+# count PATTERN: print how many samples of out.folded have a matching stack.
+count() {
+  { grep -E -- "$1" out.folded || :; } | awk '{ n += $NF } END { print n + 0 }'
+}
+
+# share PERCENT PART WHOLE: of at least 20 samples that match the pattern
+# WHOLE, so many must match PART.
+share() {
+  local part whole
+  part=$(count "$2") whole=$(count "$3")
+  ((whole >= 20 && part * 100 >= whole * $1)) ||
+    fail "$part samples match $2, and $whole match $3"
+}
+
+# Print the number of lost samples that the summary gives.
+lost() { grep -oE '[0-9]+ ([a-z]+ )*lost' err | awk '{ n = $1 } END { print n + 0 }'; }
+
+# await COMMAND...: wait for it to succeed, for a minute at most.
+await() {
+  local try
+  for ((try = 0; try < 3000; try++)); do
+    ! "$@" || return 0
+    sleep 0.02
+  done
+  fail "waited in vain for: $*"
+}
+
+# is_sampling PID: the tool starts its second thread once it has attached.
+is_sampling() { grep -qsx ring-watch /proc/"$1"/task/*/comm; }
+
+# has_run PID TICKS: has it had so many hundredths of a second of user time?
+has_run() { [ "$(cut -d' ' -f14 "/proc/$1/stat")" -ge "$2" ]; }
+
+need cc
+if ! "$tool" -o out.folded -- true 2>err &&
+  grep -E 'cannot sample|not supported' err; then
+  skip "live sampling is not possible here"
+fi
