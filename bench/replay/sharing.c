@@ -1,0 +1,97 @@
+/* What a second thread gains on one tracker, and what a process costs it.
+   SPDX-License-Identifier: GPL-3.0-or-later
+
+   usage: sharing RECORDING
+
+   The recording is loaded twice, with different PIDs.  Prints JSON.  */
+
+#include <config.h>
+#include <dirent.h>
+#include <malloc.h>
+#include <pthread.h>
+#include <stdio.h>
+#include "measure.h"
+#include "peer.h"
+
+#define ROUNDS 5
+#define PASSES 4
+
+static void
+run_pass (const struct recording *recording, bool again)
+{
+  struct stack stack;
+  for (size_t i = 0; i < recording->nsteps; i++)
+    peer_step (&recording->steps[i], again, &stack);
+}
+
+static void *
+run_passes (void *recording)
+{
+  for (int i = 0; i < PASSES; i++)
+    run_pass (recording, true);
+  return NULL;
+}
+
+/* Return how long both RECORDINGS take on the clock.  */
+static double
+run_both (struct recording *recordings, bool together)
+{
+  double start = nanoseconds (CLOCK_MONOTONIC);
+  pthread_t thread;
+  if ((errno = pthread_create (&thread, NULL, run_passes, recordings)) != 0)
+    error_exit (errno, "pthread_create");
+  if (together)
+    run_passes (&recordings[1]);
+  pthread_join (thread, NULL);
+  if (!together)
+    run_passes (&recordings[1]);
+  return nanoseconds (CLOCK_MONOTONIC) - start;
+}
+
+static double
+heap_bytes (void)
+{
+  struct mallinfo2 info = mallinfo2 ();
+  return info.uordblks + info.hblkhd;
+}
+
+static int
+descriptors (void)
+{
+  DIR *dir = opendir ("/proc/self/fd");
+  if (dir == NULL)
+    error_exit (errno, "/proc/self/fd");
+  int count = 0;
+  while (readdir (dir) != NULL)
+    count++;
+  closedir (dir);
+  return count;
+}
+
+int
+main (int argc, char **argv)
+{
+  if (argc != 2)
+    error_exit (0, "usage: %s RECORDING", argv[0]);
+  struct recording recordings[2]
+      = { recording_load (argv[1], 1), recording_load (argv[1], 1 << 20) };
+
+  /* The second copy brings new processes and no new file.  */
+  int held = descriptors ();
+  peer_begin ("getframes");
+  run_pass (&recordings[0], false);
+  double heap = heap_bytes ();
+  run_pass (&recordings[1], false);
+  heap = heap_bytes () - heap;
+  held = descriptors () - held;
+
+  double one = __builtin_inf (), two = one;
+  for (int i = 0; i < ROUNDS; i++)
+    {
+      one = __builtin_fmin (one, run_both (recordings, false));
+      two = __builtin_fmin (two, run_both (recordings, true));
+    }
+  printf ("{\"threads\": %.2f, \"heap\": %.0f, \"descriptors\": %d}\n",
+	  one / two, heap / recordings[1].nsampled_spaces, held);
+  return 0;
+}
