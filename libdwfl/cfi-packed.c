@@ -36,29 +36,17 @@ struct reader
   struct plain_rule stack[MAX_REMEMBERED];
 };
 
-/* The SIZE bytes of code at START all have the rule PACKED, whether they are
-   interrupted or are calls.  */
-struct span
-{
-  GElf_Addr start;
-  uint32_t size;
-  uint32_t packed;
-};
-
-/* What a file with many addresses has learnt about each stretch of code.  */
+/* A generated function can have thousands of rows.  So a file with many
+   addresses keeps the state at the first row that starts in each stretch of
+   such code, to read on from there.  */
 #define STRETCH 512
-#define SHORTCUTS_FROM 256
-#define SPANS 4096
 #define MARKS 256
+#define MARKS_FROM 256
 #define LONG_PROGRAM 512
 
-struct packed_shortcuts
+struct packed_marks
 {
   struct file_part part;
-  /* New addresses are mostly in the same row as others near them.  */
-  struct span longest[SPANS];
-  /* A generated function can have thousands of rows, so it is read on from
-     the first row that starts in the stretch.  */
   struct reader marks[MARKS];
 };
 
@@ -240,18 +228,40 @@ find_row (struct reader *r, GElf_Addr addr, struct reader *marks,
   return false;
 }
 
-/* Return the span around ADDR.  It may be empty, and its rule 0.  */
-static struct span
-read_span (Dwfl_Module *mod, const Ebl_Perf_Arch *arch, GElf_Addr addr,
-	   bool activation, struct reader *marks)
+static void
+destroy (struct file_part *part)
 {
-  const struct span none = { .packed = 0 };
+  free (part);
+}
+
+/* Return FILE's marks, or NULL while they are not worth their size.  */
+static struct reader *
+get_marks (struct dwfl_shared_file *file)
+{
+  if (file->marks == NULL && ++file->packed_reads >= MARKS_FROM
+      && (file->marks = calloc (1, sizeof *file->marks)) != NULL)
+    {
+      shared_file_add_part (file, &file->marks->part, destroy);
+      file->part_bytes += sizeof *file->marks;
+    }
+  return file->marks != NULL ? file->marks->marks : NULL;
+}
+
+struct packed_span internal_function
+__libdwfl_cfi_packed (Dwfl_Module *mod, const Ebl_Perf_Arch *arch,
+		      GElf_Addr addr, bool activation)
+{
+  struct dwfl_shared_file *file = mod->shared;
+  const struct packed_span none = { .packed = 0 };
+  const GElf_Addr entry = file->ehdr.e_entry;
+  struct reader *marks = get_marks (file);
   Dwarf_CFI *cfi;
   struct dwarf_fde buffer, *fde;
   struct reader r;
   Dwarf_Word length;
-  /* compile_frame has a case for a call at a function's end.  */
-  if (shared_file_load (mod->shared, addr, PF_X) == NULL
+  /* compile_frame has cases for a program's start, and for a call at a
+     function's end.  */
+  if (addr == entry || shared_file_load (file, addr, PF_X) == NULL
       || (__libdwfl_file_fde (mod, DWFL_UNWOUND_EH_CFI, addr, &buffer, &cfi,
 			      &fde)
 	  != DWFL_E_NOERROR)
@@ -265,54 +275,11 @@ read_span (Dwfl_Module *mod, const Ebl_Perf_Arch *arch, GElf_Addr addr,
     {
       if (activation && r.rule.fp_slot == r.pushed)
 	r.rule.fp_slot = 0;
-      return (struct span){ .packed = rule_pack (arch, &r.rule) };
+      return (struct packed_span){ .packed = rule_pack (arch, &r.rule) };
     }
 
-  /* Short of the last byte, which is singled out above.  */
-  return (struct span){ r.start, MIN (length, fde->end - 1 - r.start),
-			rule_pack (arch, &r.rule) };
-}
-
-static void
-destroy (struct file_part *part)
-{
-  free (part);
-}
-
-/* Return FILE's shortcuts, or NULL while they are not worth their size.  */
-static struct packed_shortcuts *
-get_shortcuts (struct dwfl_shared_file *file)
-{
-  if (file->shortcuts == NULL && ++file->packed_reads >= SHORTCUTS_FROM
-      && (file->shortcuts = calloc (1, sizeof *file->shortcuts)) != NULL)
-    {
-      shared_file_add_part (file, &file->shortcuts->part, destroy);
-      file->part_bytes += sizeof *file->shortcuts;
-    }
-  return file->shortcuts;
-}
-
-uint32_t internal_function
-__libdwfl_cfi_packed (Dwfl_Module *mod, const Ebl_Perf_Arch *arch,
-		      GElf_Addr addr, bool activation)
-{
-  /* compile_frame has a case for a program's start.  */
-  if (addr == mod->shared->ehdr.e_entry)
-    return 0;
-
-  struct packed_shortcuts *shortcuts = get_shortcuts (mod->shared);
-  if (shortcuts == NULL)
-    return read_span (mod, arch, addr, activation, NULL).packed;
-
-  GElf_Addr stretch = addr / STRETCH;
-  struct span *kept = &shortcuts->longest[stretch % SPANS];
-  if (addr - kept->start < kept->size)
-    return kept->packed;
-
-  struct span span = read_span (mod, arch, addr, activation, shortcuts->marks);
-  if (span.size > 0
-      && (span.size > kept->size || kept->start / STRETCH > stretch
-	  || (kept->start + kept->size) / STRETCH < stretch))
-    *kept = span;
-  return span.packed;
+  /* Leave out the bytes that are singled out above.  */
+  length = MIN (length, fde->end - 1 - r.start);
+  return (struct packed_span){ r.start, entry - r.start < length ? 0 : length,
+			       rule_pack (arch, &r.rule) };
 }

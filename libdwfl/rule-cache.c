@@ -9,17 +9,21 @@
 #include "rule-cache.h"
 
 /* A walk needs a whole rule only for a few frames, or when it is asked for
-   registers, so those are compiled and kept apart.  So are the packed rules of
-   activations: there are many, each seldom seen again, and among them those of
-   return addresses would not stay in the CPU's cache.  */
+   registers, so those are compiled and kept apart.  Of the packed rules that
+   the spans do not hold, so are those of activations: there are many, each
+   seldom seen again, and among them those of return addresses would not stay
+   in the CPU's cache.  */
 struct rule_cache
 {
   struct file_part part;
+  struct rule_spans *spans;	/* NULL until COUNT reaches SPANS_FROM.  */
   struct rule_table *packed[2]; /* By whether they are for activations.  */
   struct rule_table *whole;
   size_t count; /* Of the addresses in those.  */
   struct chain_table rules;
 };
+
+#define SPANS_FROM 16
 
 /* An address that is asked about.  */
 struct query
@@ -37,6 +41,7 @@ static void
 destroy (struct file_part *part)
 {
   struct rule_cache *cache = (struct rule_cache *) part;
+  free (cache->spans);
   __libdwfl_table_free (cache->packed[false]);
   __libdwfl_table_free (cache->packed[true]);
   __libdwfl_table_free (cache->whole);
@@ -134,9 +139,49 @@ compile_whole (const struct query *q)
   return rule;
 }
 
+static const struct rule_spans *
+current_spans (const struct rule_cache *cache)
+{
+  return __atomic_load_n (&cache->spans, __ATOMIC_ACQUIRE);
+}
+
+/* Return the packed rule that the file's spans have for Q, or 0.  */
+static uint32_t
+find_in_spans (const struct query *q, bool activation)
+{
+  const struct rule_spans *spans = current_spans (q->cache);
+  GElf_Addr offset = q->addr - !activation - q->file->low;
+  return (spans != NULL && offset <= RULE_MAX_OFFSET
+	      ? span_probe (spans->slots, spans->mask, offset)
+	      : 0);
+}
+
+/* SPAN is what was read for Q.  This cannot fail either.  */
+static void
+remember_span (const struct query *q, const struct packed_span *span)
+{
+  struct dwfl_shared_file *file = q->file;
+  struct rule_cache *cache = q->cache;
+  if (cache->spans == NULL && cache->count >= SPANS_FROM)
+    __atomic_store_n (&cache->spans,
+		      __libdwfl_spans_new (file->high - file->low,
+					   file->tracker->options.max_rules,
+					   &file->part_bytes),
+		      __ATOMIC_RELEASE);
+
+  GElf_Addr start = span->start - file->low;
+  if (cache->spans != NULL && start <= RULE_MAX_OFFSET
+      && span->size <= RULE_MAX_OFFSET - start)
+    __libdwfl_spans_add (cache->spans, q->addr - file->low, start,
+			 start + span->size, span->packed);
+}
+
 static uint32_t
 find_packed (const struct query *q, bool activation)
 {
+  uint32_t packed = find_in_spans (q, activation);
+  if (packed != 0)
+    return packed;
   const struct rule_table *table = current (&q->cache->packed[activation]);
   return table != NULL ? rule_probe (table->slots, table->shift, q->key) : 0;
 }
@@ -151,13 +196,17 @@ compile_packed (const struct query *q, bool activation,
   if (packed != 0)
     return packed;
 
-  packed = __libdwfl_cfi_packed (q->mapping->module, ebl_perf_arch (q->ebl),
-				 q->addr - !activation, activation);
-  if (packed != 0)
-    tracker_count (q->file->tracker, rules_compiled, 1);
+  struct packed_span span
+      = __libdwfl_cfi_packed (q->mapping->module, ebl_perf_arch (q->ebl),
+			      q->addr - !activation, activation);
+  if ((packed = span.packed) != 0)
+    {
+      tracker_count (q->file->tracker, rules_compiled, 1);
+      remember_span (q, &span);
+    }
   else if ((*rulep = compile_whole (q)) != NULL)
     packed = (*rulep)->packed;
-  if (packed != 0)
+  if (packed != 0 && find_in_spans (q, activation) == 0)
     remember (q, &q->cache->packed[activation], packed, NULL);
   return packed;
 }
@@ -240,6 +289,7 @@ note_tables (const struct query *q)
     {
       mapping->tables[false] = current (&q->cache->packed[false]);
       mapping->tables[true] = current (&q->cache->packed[true]);
+      mapping->spans = current_spans (q->cache);
       mapping->origin = origin;
     }
 }

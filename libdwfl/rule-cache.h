@@ -7,6 +7,7 @@
 #include "process-map.h"
 #include "eblframerule.h"
 #include "rule-packed.h"
+#include "rule-spans.h"
 #include "rule-table.h"
 
 enum rule_kind

@@ -61,13 +61,21 @@ rule_pack (const Ebl_Perf_Arch *arch, const struct plain_rule *rule)
 
 /* cfi-packed.c */
 
+/* PACKED also holds for the SIZE bytes at START, which may be none, whether
+   they are interrupted or are calls.  */
+struct packed_span
+{
+  GElf_Addr start;
+  uint32_t size;
+  uint32_t packed;
+};
+
 /* With the lock of MOD's file held, read the packed rule for ADDR, an address
    in that file, straight from .eh_frame.  ACTIVATION is false within a call.
-   Returns what __libdwfl_compile_rule would arrive at, or 0 if it takes that
-   to tell.  */
-extern uint32_t __libdwfl_cfi_packed (Dwfl_Module *mod,
-				      const Ebl_Perf_Arch *arch,
-				      GElf_Addr addr, bool activation)
-    internal_function;
+   The rule is what __libdwfl_compile_rule would arrive at, or 0 if it takes
+   that to tell.  */
+extern struct packed_span
+__libdwfl_cfi_packed (Dwfl_Module *mod, const Ebl_Perf_Arch *arch,
+		      GElf_Addr addr, bool activation) internal_function;
 
 #endif /* rule-packed.h */

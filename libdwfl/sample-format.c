@@ -103,8 +103,11 @@ set_format (struct dwfl_tracked *tracked, const Dwfl_Perf_Sample *sample,
   /* The tables noted in the mappings were checked against the old machine.  */
   if (format.arch != tracked->format.arch)
     for (size_t i = 0; i < tracked->nmappings; i++)
-      memset (tracked->mappings[i].tables, 0,
-	      sizeof tracked->mappings->tables);
+      {
+	struct dwfl_mapping *mapping = &tracked->mappings[i];
+	mapping->tables[false] = mapping->tables[true] = NULL;
+	mapping->spans = NULL;
+      }
   tracked->trail.count = 0;
   tracked->format = format;
   return DWFL_E_NOERROR;

@@ -79,10 +79,27 @@ struct walk_place
   Dwarf_Addr size;
   Dwarf_Addr origin;
   const uint64_t *slots;
+  const uint64_t *spans;
   uint32_t shift;
+  uint32_t span_mask;
 };
 
-/* Return the packed rule for PC if its file's table has it, and otherwise 0.
+static inline __attribute__ ((always_inline)) struct walk_place
+place_of (const struct dwfl_mapping *mapping, bool activation)
+{
+  static const uint64_t empty[3];
+  const struct rule_table *table = mapping->tables[activation];
+  const struct rule_spans *spans = mapping->spans;
+  return (struct walk_place){ .start = mapping->start,
+			      .size = mapping->end - mapping->start,
+			      .origin = mapping->origin,
+			      .slots = table != NULL ? table->slots : empty,
+			      .shift = table != NULL ? table->shift : 31,
+			      .spans = spans != NULL ? spans->slots : empty,
+			      .span_mask = spans != NULL ? spans->mask : 0 };
+}
+
+/* Return the packed rule for PC if its file's tables have it, and otherwise 0.
    PLACE is that of the last call, or empty, and is of one kind of table.  */
 static inline __attribute__ ((always_inline)) uint32_t
 walk_probe (const struct dwfl_tracked *tracked, Dwarf_Addr pc, bool activation,
@@ -92,15 +109,13 @@ walk_probe (const struct dwfl_tracked *tracked, Dwarf_Addr pc, bool activation,
   if (unlikely (at - place->start >= place->size))
     {
       const struct dwfl_mapping *mapping = map_find (tracked, at);
-      if (unlikely (mapping == NULL || mapping->tables[activation] == NULL))
+      if (unlikely (mapping == NULL))
 	return 0;
-      const struct rule_table *table = mapping->tables[activation];
-      *place
-	  = (struct walk_place){ mapping->start, mapping->end - mapping->start,
-				 mapping->origin, table->slots, table->shift };
+      *place = place_of (mapping, activation);
     }
-  return rule_probe (place->slots, place->shift,
-		     rule_key (pc - place->origin, frame_lookup (activation)));
+  uint32_t key = rule_key (pc - place->origin, frame_lookup (activation));
+  return (span_probe (place->spans, place->span_mask, at - place->origin)
+	      ?: rule_probe (place->slots, place->shift, key));
 }
 
 /* Each frame's place depends on the last one's, so without this the walk would

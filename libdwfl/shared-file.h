@@ -83,7 +83,7 @@ struct dwfl_shared_file
   struct plt_names *plt_names;
   struct inline_index *inlines;
   struct file_cfi *cfi;
-  struct packed_shortcuts *shortcuts;
+  struct packed_marks *marks;
   size_t packed_reads;	    /* Until it has those.  */
   struct rule_cache *rules; /* Also read without the lock.  */
 };

@@ -63,9 +63,10 @@ struct dwfl_mapping
   Dwarf_Addr start;
   Dwarf_Addr end;
   /* The unwinder's note of the file's tables of packed rules, for return
-     addresses and for activations, or NULL, and of the address that their keys
-     count from.  See rule-cache.h.  */
+     addresses, for activations and for spans, or NULL, and of the address that
+     their keys count from.  See rule-cache.h.  */
   const struct rule_table *tables[2];
+  const struct rule_spans *spans;
   Dwarf_Addr origin;
   Dwarf_Addr bias;
   struct dwfl_shared_file *file;

@@ -28,13 +28,27 @@ compare_file (const char *path)
   while (!(text->p_flags & PF_X))
     text++;
 
-  size_t packable = 0, read = 0;
+  /* So few that several stretches of the code compete for each slot.  */
+  size_t bytes = 0;
+  struct rule_spans *spans
+      = __libdwfl_spans_new (text->p_filesz / 8, SIZE_MAX, &bytes);
+  CHECK (spans != NULL);
+
+  size_t packable = 0, read = 0, from_spans = 0;
   for (uint64_t i = 0; i < 2 * MIN (text->p_filesz, MAX_ADDRESSES); i++)
     {
       GElf_Addr addr = text->p_vaddr + i / 2 * STRIDE % text->p_filesz;
       bool activation = i % 2;
-      uint32_t packed
-	  = __libdwfl_cfi_packed (mod, ebl_perf_arch (ebl), addr, activation);
+      uint32_t packed = span_probe (spans->slots, spans->mask, addr);
+      from_spans += packed != 0;
+      if (packed == 0)
+	{
+	  struct packed_span span = __libdwfl_cfi_packed (
+	      mod, ebl_perf_arch (ebl), addr, activation);
+	  if ((packed = span.packed) != 0)
+	    __libdwfl_spans_add (spans, addr, span.start,
+				 span.start + span.size, packed);
+	}
 
       /* Without CFI the code would be read, which takes long.  */
       struct cfi_row row;
@@ -60,6 +74,8 @@ compare_file (const char *path)
   printf ("%s: %zu of %zu packed rules were read, and agree\n", path, read,
 	  packable);
   CHECK (packable > 10000 && read > packable * 9 / 10);
+  CHECK (from_spans > read / 20);
+  free (spans);
   ebl_closebackend (ebl);
   dwfl_process_tracker_end (tracker);
 }
