@@ -15,6 +15,10 @@
 /* How late a bound is believed to be at most.  */
 #define MAX_LATENESS (60 * SECOND)
 
+/* Old files leave no doubt, but past so many it is quicker to read the clock
+   than to ask for their age.  */
+#define MAX_FILES_SEEN 256
+
 int64_t
 perf_clock_bound (const struct perf_header *header, int64_t end, uint64_t time)
 {
@@ -81,8 +85,11 @@ perf_clock_refine (struct perf_clock *clock, const char *path, int64_t bound,
 {
   struct stat st;
   if (time == 0 || time > INT64_MAX / 2 || bound < MAX_LATENESS || path == NULL
-      || path[0] != '/' || stat (path, &st) != 0
-      || timespec_ns (st.st_mtim) < bound - MAX_LATENESS)
+      || path[0] != '/')
+    return bound;
+  if (!clock->tried && clock->files_seen++ < MAX_FILES_SEEN
+      && (stat (path, &st) != 0
+	  || timespec_ns (st.st_mtim) < bound - MAX_LATENESS))
     return bound;
   if (!clock->tried)
     clock->offset = measure_offset ();

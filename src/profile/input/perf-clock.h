@@ -15,6 +15,7 @@
 struct perf_clock
 {
   bool tried;
+  unsigned int files_seen;
   int64_t offset; /* From the running kernel's perf clock, or 0.  */
 };
 

@@ -76,6 +76,8 @@ struct names
   size_t call_count, call_room;
 
   struct recent *recent;
+  uint64_t last_file_id; /* Of the newest place in a file, or 0.  */
+  uint32_t last_file;	 /* A text: that file's path.  */
   struct kernel kernel;
   struct jit jit;
   struct ids answers; /* The function for each ticket, from ticket 1.  */

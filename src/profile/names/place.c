@@ -176,7 +176,10 @@ place_in_file (struct names *names, const Dwfl_Mapping_Info *mapping,
   if (place == NULL)
     return id;
 
-  uint32_t file = names_add_text (names, mapping_name (mapping));
+  if (names->last_file_id != mapping->file_id)
+    names->last_file = names_add_text (names, mapping_name (mapping));
+  names->last_file_id = mapping->file_id;
+  uint32_t file = names->last_file;
   if (names->keep_places)
     place->segment = add_segment (names, mapping, file);
 

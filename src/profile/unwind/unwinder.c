@@ -13,6 +13,9 @@
 /* How many events pass between two looks at the clock.  */
 #define SWEEP_CHECK_INTERVAL 4096
 
+/* Live, few stacks are remembered, and each page of room costs a fault.  */
+#define LIVE_STITCHER_BYTES (1 << 20)
+
 static bool
 walk (struct unwinder *unwinder, struct stack *stack)
 {
@@ -179,8 +182,9 @@ unwinder_init (struct unwinder *unwinder, struct source *source,
   };
   if (!processes_init (&unwinder->processes, source, options))
     return false;
+  size_t bytes = source->sampling ? LIVE_STITCHER_BYTES : 0;
   if (options->stitch
-      && (unwinder->stitcher = dwfl_stitcher_begin (0)) == NULL)
+      && (unwinder->stitcher = dwfl_stitcher_begin (bytes)) == NULL)
     {
       error (0, 0, _("cannot stitch: %s"), dwfl_errmsg (-1));
       return false;
