@@ -156,6 +156,15 @@ find_in_spans (const struct query *q, bool activation)
 	      : 0);
 }
 
+static GElf_Addr
+code_size (const struct dwfl_shared_file *file)
+{
+  GElf_Addr size = 0;
+  for (size_t i = 0; i < file->nloads; i++)
+    size += file->loads[i].p_flags & PF_X ? file->loads[i].p_filesz : 0;
+  return size;
+}
+
 /* SPAN is what was read for Q.  This cannot fail either.  */
 static void
 remember_span (const struct query *q, const struct packed_span *span)
@@ -164,7 +173,7 @@ remember_span (const struct query *q, const struct packed_span *span)
   struct rule_cache *cache = q->cache;
   if (cache->spans == NULL && cache->count >= SPANS_FROM)
     __atomic_store_n (&cache->spans,
-		      __libdwfl_spans_new (file->high - file->low,
+		      __libdwfl_spans_new (code_size (file),
 					   file->tracker->options.max_rules,
 					   &file->part_bytes),
 		      __ATOMIC_RELEASE);
