@@ -98,10 +98,23 @@ has_bytes (Code_Text *text, GElf_Addr addr, const char *wanted, size_t length)
 #define HAS(text, addr, string)                                               \
  has_bytes (text, addr, string, sizeof (string) - 1)
 
-/* Whether PC is at either instruction of STRING, a move to eax and then a
-   system call of two bytes.  */
+/* Whether PC is in the LENGTH bytes of WANTED, a move to eax and then a system
+   call of two bytes that does not return.  A sample in the kernel has the
+   address after them, which counts unless another function can start there. */
+static bool
+in_syscall (Code_Text *text, GElf_Addr pc, const char *wanted, size_t length)
+{
+  if (has_bytes (text, pc, wanted, length)
+      || has_bytes (text, pc - (length - 2), wanted, length))
+    return true;
+  Code_Insn next;
+  code_lift (text, pc, &next);
+  return ((next.flow == CODE_PADDING || next.flow == CODE_STOP)
+	  && has_bytes (text, pc - length, wanted, length));
+}
+
 #define IN_SYSCALL(text, pc, string)                                          \
- (HAS (text, pc, string) || HAS (text, (pc) - (sizeof (string) - 3), string))
+ in_syscall (text, pc, string, sizeof (string) - 1)
 
 static bool
 x86_64_trampoline_rule (Code_Text *text, GElf_Addr pc, Ebl_Frame_Rule *rule)
