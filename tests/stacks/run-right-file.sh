@@ -56,11 +56,12 @@ done
 # Written in place while perf is still recording, and run again.  The header's
 # build ID is then that of the second program.
 compile -Dleaf=second_leaf -Dmiddle=second_middle -DSIZE=88 -o second "$sources/chain.c"
-for output in perf.data -; do
+for output in perf.data - 'perf.data -k CLOCK_MONOTONIC'; do
   prepare sha1
   ln -f overwritten again
+  # shellcheck disable=SC2086
   record -o $output -- sh -ec './overwritten; cp second overwritten; ./again' >piped.data
-  [ $output != - ] || mv piped.data perf.data
+  [ "$output" != - ] || mv piped.data perf.data
   unwind
   never '^overwritten;.*second_'
   expect overwritten '\[overwritten\]' '\[missing file\];.*'

@@ -79,9 +79,19 @@ measure_offset (void)
   return offset;
 }
 
+/* Likewise for a clock that can be read.  */
+static int64_t
+read_offset (clockid_t id)
+{
+  struct timespec now;
+  if (id < 0 || clock_gettime (id, &now) != 0)
+    return 0;
+  return clock_ns (CLOCK_REALTIME) - timespec_ns (now);
+}
+
 int64_t
-perf_clock_refine (struct perf_clock *clock, const char *path, int64_t bound,
-		   uint64_t time)
+perf_clock_refine (struct perf_clock *clock, clockid_t id, const char *path,
+		   int64_t bound, uint64_t time)
 {
   struct stat st;
   if (time == 0 || time > INT64_MAX / 2 || bound < MAX_LATENESS || path == NULL
@@ -92,7 +102,8 @@ perf_clock_refine (struct perf_clock *clock, const char *path, int64_t bound,
 	  || timespec_ns (st.st_mtim) < bound - MAX_LATENESS))
     return bound;
   if (!clock->tried)
-    clock->offset = measure_offset ();
+    clock->offset
+	= id == PERF_OWN_CLOCK ? measure_offset () : read_offset (id);
   clock->tried = true;
 
   /* The two clocks drift apart.  After a reboot or a suspend the result is

@@ -25,8 +25,9 @@ int64_t perf_clock_bound (const struct perf_header *header, int64_t end,
 			  uint64_t time);
 
 /* Improve on BOUND, from that call, if it leaves doubt about the file at PATH
-   and the recording was made since this machine last booted.  */
-int64_t perf_clock_refine (struct perf_clock *clock, const char *path,
-			   int64_t bound, uint64_t time);
+   and the recording was made since this machine last booted.  TIME is on the
+   clock ID, which is the same in each call.  */
+int64_t perf_clock_refine (struct perf_clock *clock, clockid_t id,
+			   const char *path, int64_t bound, uint64_t time);
 
 #endif /* perf-clock.h */

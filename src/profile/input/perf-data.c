@@ -39,11 +39,11 @@ date_mapping (struct perf_data *perf, const struct perf_layout *layout,
   mapping->build_id_time = reader_time_bound (&perf->reader);
   mapping->time
       = perf_clock_bound (&perf->header, mapping->build_id_time, event->time);
-  if (perf->reader.source.setup.this_kernel && !layout->other_clock
-      && mapping->build_id_len == 0
+  if (perf->reader.source.setup.this_kernel && mapping->build_id_len == 0
       && (mapping->flags & (DWFL_MAPPING_EXEC | DWFL_MAPPING_MAYBE_EXEC)))
-    mapping->time = perf_clock_refine (&perf->clock, mapping->name,
-				       mapping->time, event->time);
+    mapping->time
+	= perf_clock_refine (&perf->clock, layout->clock, mapping->name,
+			     mapping->time, event->time);
 }
 
 static void

@@ -75,7 +75,7 @@ void
 perf_layout_init (struct perf_layout *layout, const void *attr, size_t size,
 		  bool swap)
 {
-  unsigned char known[88] = { 0 };
+  unsigned char known[96] = { 0 };
   memcpy (known, attr, MIN (size, sizeof known));
   *layout = (struct perf_layout){
     .swap = swap,
@@ -87,7 +87,9 @@ perf_layout_init (struct perf_layout *layout, const void *attr, size_t size,
     .inherit = attr_flag (known, 1, swap),
     .frequency = attr_flag (known, 10, swap),
     .sample_id_all = attr_flag (known, 18, swap),
-    .other_clock = attr_flag (known, 25, swap),
+    .clock
+    = (attr_flag (known, 25, swap) ? (clockid_t) load32 (known + 92, swap)
+				   : PERF_OWN_CLOCK),
     .branch_sample_type = load64 (known + 72, swap),
     .regs_mask = load64 (known + 80, swap),
   };

@@ -8,6 +8,7 @@
 #ifndef PROFILE_PERF_RECORD_H
 #define PROFILE_PERF_RECORD_H 1
 
+#include <time.h>
 #include "scratch.h"
 
 /* A record starts with a 32-bit type, 16 bits of flags and a 16-bit size.  */
@@ -25,6 +26,8 @@ enum
   RECORD_LOST_SAMPLES = 13,
 };
 
+#define PERF_OWN_CLOCK ((clockid_t) -1)
+
 /* What a struct perf_event_attr says about its records.  */
 struct perf_layout
 {
@@ -33,9 +36,9 @@ struct perf_layout
   bool swap;			 /* They have the other byte order.  */
 
   bool sample_id_all;
-  bool inherit;	    /* Each thread has its own counts.  */
-  bool other_clock; /* Times are not on perf's own clock.  */
-  bool frequency;   /* PERIOD is in samples a second.  */
+  bool inherit;	   /* Each thread has its own counts.  */
+  clockid_t clock; /* That of the times, or PERF_OWN_CLOCK.  */
+  bool frequency;  /* PERIOD is in samples a second.  */
   uint32_t type;
   uint64_t config;
   uint64_t period;
