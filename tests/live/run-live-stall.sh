@@ -25,6 +25,18 @@ read -r all shallow deep cut <counts
   fail "of $all stacks, $shallow shallow and $deep deep ones are right"
 [ "$(lost)" = 0 ] || fail "samples were lost"
 
+# Reading beyond a copy never ends at the top of such a stack.  It must not
+# take the room of the samples themselves.
+compile fibers
+rm ended
+"$tool" -e cpu-clock --output-format=script -o out.fifo -- \
+  sh -c './known 150 0 30; ./fibers; touch ended' 2>err &
+exec 3<out.fifo
+await test -e ended
+(($(grep -c ' fiber+' <&3) > 100)) || fail "few samples are in the fibers"
+wait $!
+[ "$(lost)" = 0 ] || fail "samples of fibers were lost"
+
 # While the whole tool is stopped the kernel has to drop samples.  It says so
 # with the next one, if there is one.
 for rest in 0 100; do

@@ -213,6 +213,15 @@ backlog_add (struct backlog *backlog, const struct entry *entry)
   return fits;
 }
 
+size_t
+backlog_spare (struct backlog *backlog)
+{
+  pthread_mutex_lock (&backlog->lock);
+  size_t used = backlog->filling.used;
+  pthread_mutex_unlock (&backlog->lock);
+  return MAX (used, backlog->capacity / 2) - used;
+}
+
 void
 backlog_offer (struct backlog *backlog, bool urgent)
 {

@@ -24,6 +24,9 @@ void backlog_free (struct backlog *backlog);
    never take the last of it.  */
 bool backlog_add (struct backlog *backlog, const struct entry *entry);
 
+/* Return how many more bytes may go to what a sample can do without.  */
+size_t backlog_spare (struct backlog *backlog);
+
 /* Wake the taker if enough has piled up to be worth it, or if URGENT.  */
 void backlog_offer (struct backlog *backlog, bool urgent);
 

@@ -129,7 +129,8 @@ reach_further (struct gatherer *gatherer, struct entry *entry, bool stale)
   gatherer->haste = MIN (gatherer->haste + HASTE, MAX_HASTE);
   /* Get a hint before many more reads are made without.  */
   gatherer->urgent |= size == MAX_REACH;
-  if (stale || size > gatherer->reach_budget)
+  if (stale || size > gatherer->reach_budget
+      || size > backlog_spare (gatherer->backlog))
     return;
 
   entry->event.sample.later_stack = reach_read (gatherer->reach, user, &size);
