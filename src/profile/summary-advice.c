@@ -118,12 +118,15 @@ advise_on_files (const struct summary *summary, const struct source *source)
     }
   if (matters (summary, total_of (&summary->bare_files)))
     {
-      fputs (_("Stacks end in code without unwind tables.  Install its debug "
-	       "files, or build\nit with -fasynchronous-unwind-tables or "
-	       "frame pointers:\n"),
+      fputs (_("Stacks end in code that switches stacks or has no unwind "
+	       "tables.  For tables,\ninstall its debug files or build it "
+	       "with -fasynchronous-unwind-tables:\n"),
 	     stderr);
       list_files (&summary->bare_files);
     }
+  advise (summary, summary->generated,
+	  _("of stacks end in generated code, where the frame pointer was in "
+	    "doubt."));
   advise (summary, summary->unmapped,
 	  _("of stacks end at an address with no known mapping."));
 }

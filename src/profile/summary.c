@@ -46,7 +46,13 @@ blame_file (struct summary *summary, struct intern *files,
       return;
     }
 
-  const char *name = info.name != NULL ? info.name : "[anonymous memory]";
+  const char *name = info.name;
+  if (name == NULL)
+    {
+      summary->generated++;
+      return;
+    }
+
   files->value_size = sizeof (uint64_t);
   uint64_t *count = intern_find (files, name, strlen (name));
   if (count == NULL && files->count < MAX_FILES_COUNTED)
@@ -130,7 +136,9 @@ summary_print (const struct summary *summary, const struct source *source,
 	   _("%" PRIu64 " samples, %" PRIu64 " processes, %" PRIu64 " files"),
 	   summary->samples, summary->processes, files);
   else if (summary->n_counters != 0)
-    error (0, 0, _("no sample is of the kind that was asked for"));
+    error (
+	0, 0,
+	_("no sample is of the kind that was asked for; nothing was written"));
   else
     error (0, 0, _("there were no samples"));
 

@@ -41,9 +41,10 @@ struct summary
   uint64_t full_copies;
   uint64_t short_copies;
   size_t largest_full_copy;
-  /* How many stacks ended in each file, and in no file.  */
+  /* How many stacks ended in each file, in anonymous memory, and in none.  */
   struct intern missing_files;
   struct intern bare_files;
+  uint64_t generated;
   uint64_t unmapped;
 
   struct counter_total *counters; /* By index.  */

@@ -29,6 +29,11 @@ for limit in "$(ulimit -l)" 0; do
   share 90 ';_start;.*;main;outer_a;(descend;){60}leaf_a' leaf_a
 done
 
+if [ "$paranoid" -eq 2 ]; then
+  exits 2 as_nobody ./tool -e context-switches -o out.folded -- true
+  says 'happens only in the kernel'
+fi
+
 sleep 60 &
 exits 2 as_nobody ./tool -o out.folded -p $!
 says "process $! is another user's"

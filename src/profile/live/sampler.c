@@ -113,6 +113,16 @@ choose_event (struct sampler *sampler)
 	   sampler->event_name);
   else if (cause > 0)
     advise_on_open (cause, sampler->options, 0);
+  else if (cause == 0 && sampler->attr[SAMPLES].exclude_kernel
+	   && trigger_needs_kernel (&sampler->attr[SAMPLES]))
+    {
+      error (
+	  0, 0,
+	  _("the event '%s' happens only in the kernel: sampling that takes "
+	    "root, CAP_PERFMON or kernel.perf_event_paranoid 1, and no ':u'"),
+	  sampler->event_name);
+      return false;
+    }
   return cause == 0;
 }
 

@@ -74,3 +74,11 @@ trigger_is_clock (const struct perf_event_attr *attr)
 	  && (attr->config == PERF_COUNT_SW_CPU_CLOCK
 	      || attr->config == PERF_COUNT_SW_TASK_CLOCK));
 }
+
+bool
+trigger_needs_kernel (const struct perf_event_attr *attr)
+{
+  return (attr->type == PERF_TYPE_SOFTWARE
+	  && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES
+	      || attr->config == PERF_COUNT_SW_CPU_MIGRATIONS));
+}
