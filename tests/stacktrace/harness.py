@@ -56,7 +56,9 @@ def events():
 
 
 def samples(some_events):
-    return [e for e in some_events if e.kind == perfdata.SAMPLE]
+    """In time order, which a recording has only within each CPU."""
+    return sorted((e for e in some_events if e.kind == perfdata.SAMPLE),
+                  key=lambda e: e.time)
 
 
 def changed(event, **changes):

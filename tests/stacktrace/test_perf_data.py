@@ -108,14 +108,15 @@ class Layouts(TestCase):
     def test_samples_in_exec(self):
         """The old program's pc is not named after the new one's code."""
         writer = Writer()
-        first = min(samples(events()), key=lambda e: e.time)
-        late = changed(samples(events())[-9], time=first.time - 1, stack=b'',
+        in_order = samples(events())
+        middle = in_order[len(in_order) // 2]
+        late = changed(middle, time=in_order[0].time - 1, stack=b'',
                        chain=[p.KERNEL, 0xffffffff81000010])
         stacks = self.fold(writer.file(writer.event(late) + self.data))
         self.assertRegex(''.join(stacks - self.expected),
                          r'^a;\[no unwind info\];[^;]*_\[k\]$')
 
-        late.time = samples(events())[-9].time
+        late.time = middle.time
         stacks = self.fold(writer.file(writer.event(late) + self.data))
         self.assertEqual(total(stacks, r'^a;\[truncated\];.*;.*_\[k\]$'), 1)
 
