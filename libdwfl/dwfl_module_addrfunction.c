@@ -7,6 +7,7 @@
 
 #include <system.h>
 #include "file-code.h"
+#include "go-table.h"
 #include "symbol-index.h"
 
 /* PLT entries have no symbols.  An entry is named after the relocation of the
@@ -236,6 +237,18 @@ beyond_function (struct dwfl_shared_file *file, GElf_Addr addr,
   return !within;
 }
 
+/* A stripped Go program still has its runtime's names.  */
+static const char *
+go_name (struct dwfl_shared_file *file, GElf_Addr addr, GElf_Off *offset)
+{
+  struct go_function function;
+  if (__libdwfl_file_go_function (file, addr, &function) != DWFL_E_NOERROR)
+    errno = ENOMEM;
+  else if (function.name != NULL)
+    *offset = addr - function.start;
+  return function.name;
+}
+
 /* With the lock of MOD's file held, do as dwfl_module_addrfunction.  */
 static const char *
 function_name (Dwfl_Module *mod, GElf_Addr address, GElf_Off *offset)
@@ -248,10 +261,15 @@ function_name (Dwfl_Module *mod, GElf_Addr address, GElf_Off *offset)
       GElf_Sym sym;
       name = INTUSE (dwfl_module_addrinfo) (mod, address, offset, &sym, NULL,
 					    NULL, NULL);
-      if (name == NULL || sym.st_size != 0
-	  || !beyond_function (mod->shared, addr, *offset))
+      /* The index is missing only after a transient error.  */
+      if (mod->shared->symbols == NULL)
 	return name;
-      name = NULL;
+      errno = 0;
+      if (name != NULL
+	  && (sym.st_size != 0
+	      || !beyond_function (mod->shared, addr, *offset)))
+	return name;
+      name = errno != ENOMEM ? go_name (mod->shared, addr, offset) : NULL;
     }
   if (name == NULL && errno == ENOMEM)
     __libdwfl_seterrno (DWFL_E_NOMEM);

@@ -8,6 +8,7 @@
 #include <system.h>
 #include "file-cfi.h"
 #include "file-code.h"
+#include "go-table.h"
 #include "rule-cache.h"
 
 /* A program's entry code is no longer than this.  */
@@ -196,6 +197,45 @@ compile_frame (struct compiler *c, GElf_Addr pc, bool activation)
     c->rule->kind = RULE_UNKNOWN;
 }
 
+/* Go's CFI is made from its runtime's table, but leaves out which functions
+   are outermost and which switch stacks, and so leads on to stale words.  Use
+   the table itself, and return whether it covers PC.  It goes by PC even in a
+   caller, since the runtime makes up calls from any instruction.  */
+static bool
+compile_go_frame (struct compiler *c, GElf_Addr pc, bool activation)
+{
+  const Ebl_Perf_Arch *arch = c->arch;
+  struct go_function function;
+  c->code.error = __libdwfl_file_go_function (c->mod->shared, pc, &function);
+  int32_t size = function.frame_size;
+  if (size < 0 || size > INT32_MAX - arch->word_size)
+    return c->code.error != DWFL_E_NOERROR;
+
+  Ebl_Frame_Rule rule;
+  if ((function.flags & GO_ASSEMBLY) && size == 0
+      && arch->code_reader->frame_rule (&c->code.code, pc, activation, &rule)
+      && rule.signal)
+    set_rule (c, &rule, DWFL_UNWOUND_EBL);
+  else if ((function.flags & GO_TOP_FRAME)
+	   && strcmp (function.name, "runtime.sigtramp") != 0)
+    set_outermost (c, false);
+  else if (function.flags & GO_WRITES_SP)
+    c->rule->kind = RULE_DEAD_END;
+  else
+    {
+      /* A link register is saved at the bottom of the frame.  */
+      int32_t pushed = arch->link_register ? 0 : arch->word_size;
+      rule = (Ebl_Frame_Rule){
+	.cfa = { 0, EBL_RULE_REG, arch->sp, size + pushed },
+	.pc = { arch->ra, EBL_RULE_AT_CFA, 0, -(pushed ?: size) },
+      };
+      if (size + pushed == 0)
+	rule.pc = (Ebl_Reg_Rule){ arch->ra, EBL_RULE_REG, arch->ra, 0 };
+      set_rule (c, &rule, DWFL_UNWOUND_DWARF_CFI);
+    }
+  return true;
+}
+
 static bool
 in_plt (struct compiler *c, GElf_Addr addr)
 {
@@ -239,7 +279,7 @@ __libdwfl_compile_rule (Dwfl_Module *mod, Ebl *ebl, GElf_Addr addr,
     c.rule->kind = RULE_NOT_CODE;
   else if (lookup == LOOKUP_CALL)
     c.rule->kind = classify_call (&c, addr);
-  else
+  else if (!compile_go_frame (&c, addr, activation))
     compile_frame (&c, addr, activation);
 
   if (transient_error (c.code.error))

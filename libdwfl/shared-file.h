@@ -82,6 +82,7 @@ struct dwfl_shared_file
   struct symbol_index *symbols;
   struct plt_names *plt_names;
   struct inline_index *inlines;
+  struct file_go *go;
   struct file_cfi *cfi;
   struct packed_marks *marks;
   size_t packed_reads;	    /* Until it has those.  */

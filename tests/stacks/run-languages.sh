@@ -52,6 +52,34 @@ END
 export GOCACHE="$PWD/cache" GOFLAGS=-mod=mod GOPROXY=off CGO_ENABLED=0
 go build -o go go.go
 go build -ldflags=-w -o go-no-dwarf go.go
+go build -ldflags=-s -o go-stripped go.go
+
+# Its stacks are reused, and the collector runs on the threads' own.
+cat >garbage.go <<'END'
+package main
+
+type tree struct{ left, right *tree }
+
+func grow(depth int) *tree {
+	if depth == 0 {
+		return nil
+	}
+	return &tree{grow(depth - 1), grow(depth - 1)}
+}
+
+func main() {
+	trees := make(chan *tree)
+	for i := 0; i < 1000; i++ {
+		go func() { trees <- grow(12) }()
+		if i%100 == 99 {
+			for j := 0; j < 100; j++ {
+				<-trees
+			}
+		}
+	}
+}
+END
+go build -o garbage garbage.go
 
 cat >hot.js <<'END'
 function hot(n) { let s = 0; while (n--) s = (s * 31 + n) | 0; return s; }
@@ -59,14 +87,20 @@ function caller() { return hot(1e6); }
 for (let i = 0; i < 300; i++) caller();
 END
 
-record -- sh -ec './cxx; ./rust; ./go; ./go-no-dwarf; node hot.js'
+record -- sh -ec './cxx; ./rust; ./go; ./go-no-dwarf; ./go-stripped; ./garbage; node hot.js'
 unwind
 
 expect cxx 'Guard::~Guard[^;]*' '([^;]*clone|\[libc)[^;]*;([^;]+;){1,3}catcher[^;]*;guarded[^;]*;[^;]+'
 expect rust 'rust::leaf' "$root;([^;]+;)+rust::main;rust::middle;rust::leaf"
-for name in go go-no-dwarf; do
+for name in go go-no-dwarf go-stripped; do
   expect $name main.leaf 'runtime.goexit[^;]*;(main.main.[^;]+;)?main.middle;main.leaf'
 done
+expect garbage 'main.grow;runtime.newobject;runtime.malloc[^;]*' \
+  'runtime.goexit[^;]*;main.main.func1(;main.grow)+;runtime.newobject;[^;]+'
+never '^garbage;.+;runtime\.(goexit|mstart)(\.abi0)?;'
+# The word above a switch of stacks is stale.
+expect garbage 'runtime.(systemstack|morestack)(\.abi0)?;runtime.(gc[A-Z]|newstack|\(\*mheap).*' \
+  '\[no unwind info\];runtime.(systemstack|morestack).*'
 
 # Generated code is crossed by frame pointers, out to the runtime and beyond.
 grep -aF '[anon] ' folded >generated

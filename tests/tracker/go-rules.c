@@ -1,0 +1,96 @@
+/* Compare the rules from the Go runtime's table with the file's .debug_frame.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+/* No public call shows a rule, so this is linked with the library's objects.
+ */
+
+#include <config.h>
+#include <system.h>
+#include "file-cfi.h"
+#include "go-table.h"
+#include "rule-cache.h"
+#include "check.h"
+
+/* A multiple of the size of an instruction, where that is fixed.  */
+#define STRIDE 12
+
+static bool
+same (const Ebl_Reg_Rule *a, const Ebl_Reg_Rule *b)
+{
+  return a->how == b->how && a->base == b->base && a->offset == b->offset;
+}
+
+/* Return the kind of rule at the start of the function NAME.  */
+static enum rule_kind
+kind_of (Dwfl_Module *mod, Ebl *ebl, const GElf_Phdr *text, const char *name)
+{
+  struct go_function function = { .name = NULL };
+  for (GElf_Addr at = 0;
+       function.name == NULL || strcmp (function.name, name) != 0; at += 4)
+    CHECK (at < text->p_filesz
+	   && __libdwfl_file_go_function (mod->shared, text->p_vaddr + at,
+					  &function)
+		  == 0);
+
+  union rule_buffer buffer;
+  CHECK (__libdwfl_compile_rule (mod, ebl, function.start, LOOKUP_ACTIVATION,
+				 &buffer)
+	 == 0);
+  return buffer.rule.kind;
+}
+
+static void
+compare_file (const char *path)
+{
+  Dwfl_Process_Tracker *tracker = new_tracker (DWFL_TRACKER_REPLAY);
+  Dwfl *dwfl = dwfl_begin_with_tracker (tracker);
+  Dwfl_Module *mod = dwfl_report_elf (dwfl, path, path, -1, 0, true);
+  CHECK (mod != NULL && dwfl_report_end (dwfl, NULL, NULL) == 0);
+  CHECK (__libdwfl_module_bind (mod) == DWFL_E_NOERROR);
+  Ebl *ebl = ebl_openbackend_machine (mod->shared->ehdr.e_machine);
+  const GElf_Phdr *text = mod->shared->loads;
+  while (!(text->p_flags & PF_X))
+    text++;
+
+  size_t rows = 0, agree = 0;
+  for (GElf_Addr at = 0; at < text->p_filesz; at += STRIDE)
+    {
+      GElf_Addr addr = text->p_vaddr + at;
+      struct cfi_row row;
+      CHECK (__libdwfl_cfi_row (mod, ebl, addr, true, &row) == 0);
+      if (row.source != DWFL_UNWOUND_DWARF_CFI || row.rule.outermost)
+	continue;
+      rows++;
+
+      struct go_function function;
+      union rule_buffer buffer;
+      CHECK (__libdwfl_file_go_function (mod->shared, addr, &function) == 0);
+      CHECK (function.name != NULL && function.start == row.function_start);
+      CHECK (
+	  __libdwfl_compile_rule (mod, ebl, addr, LOOKUP_ACTIVATION, &buffer)
+	  == 0);
+      if (buffer.rule.kind != RULE_STEP || buffer.rule.signal)
+	continue;
+      CHECK (same (&buffer.rule.cfa, &row.rule.cfa)
+	     && same (&buffer.rule.pc, &row.rule.pc));
+      agree++;
+    }
+
+  printf ("%s: %zu of %zu rules step, and agree\n", path, agree, rows);
+  CHECK (rows > 10000 && agree > rows * 97 / 100);
+  CHECK (kind_of (mod, ebl, text, "runtime.goexit") == RULE_OUTERMOST);
+  CHECK (kind_of (mod, ebl, text, "runtime.systemstack") == RULE_DEAD_END);
+  CHECK (kind_of (mod, ebl, text, "runtime.sigtramp") == RULE_STEP);
+  ebl_closebackend (ebl);
+  dwfl_process_tracker_end (tracker);
+}
+
+int
+main (int argc, char **argv)
+{
+  CHECK (argc > 1);
+  setvbuf (stdout, NULL, _IOLBF, 0);
+  for (int i = 1; i < argc; i++)
+    compare_file (argv[i]);
+  return 0;
+}
