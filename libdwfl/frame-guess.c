@@ -172,6 +172,26 @@ in_file (const struct sample_walk *walk, Dwarf_Addr pc)
   return mapping != NULL && mapping->file != NULL;
 }
 
+/* Whether a function from STATE's outward has saved FP beside its return
+   address without making a record of its own, as those that HotSpot compiles
+   do.  STATE's own pc is left there by an earlier callee, or is not the last.
+ */
+static bool
+is_passed_on (const struct sample_walk *walk, const struct frame_state *state,
+	      Dwarf_Addr fp)
+{
+  const struct step_memory *memory = &walk->memory;
+  size_t word = memory->arch->word_size;
+  Dwarf_Word saved, pc;
+  for (Dwarf_Addr at = state->regs[memory->arch->sp];
+       at < fp && step_read (memory, at, &saved) == STEP_OK; at += word)
+    if (saved == fp && step_read (memory, at + word, &pc) == STEP_OK
+	&& (pc &= memory->arch->pc_mask) != state->pc && !in_file (walk, pc)
+	&& (!walk->tracked->by_events || map_find (walk->tracked, pc) != NULL))
+      return true;
+  return false;
+}
+
 /* Look below RECORD for a return address that leads to an owner of it other
    than STATE's function.  */
 static Dwfl_Stop_Reason
@@ -288,7 +308,8 @@ __libdwfl_guess_step (struct sample_walk *walk, struct frame_state *state)
   /* Only a pointer near the copy is likely to be one into the stack.  */
   if (result == STEP_PAST_COPY && fp - sp < (1 << 16))
     return DWFL_STOP_TRUNCATED;
-  if (site != SITE_MAY_CALL && site != SITE_UNREADABLE)
+  if ((site != SITE_MAY_CALL && site != SITE_UNREADABLE)
+      || (!in_file (walk, state->pc) && is_passed_on (walk, state, fp)))
     return DWFL_STOP_NO_UNWIND_INFO;
 
   /* With a link register, a function that has called another has a record of

@@ -126,7 +126,7 @@ advise_on_files (const struct summary *summary, const struct source *source)
     }
   advise (summary, summary->generated,
 	  _("of stacks end in generated code, where the frame pointer was in "
-	    "doubt."));
+	    "doubt.\nJava keeps one with -XX:+PreserveFramePointer."));
   advise (summary, summary->unmapped,
 	  _("of stacks end at an address with no known mapping."));
 }

@@ -9,7 +9,8 @@ gcc -O2 -fno-omit-frame-pointer -rdynamic -o assembly "$sources/assembly.c" \
   "$sources/x86_64-frames.s" -ldl
 mkdir bin
 for name in leaf_by_rax leaf_by_r10 via_rbx via_r15 leaf_popped leaf_red_zone \
-  leaf_no_cfi dead_end victim jit_framed jit_frameless jit_framed_leaf; do
+  leaf_no_cfi dead_end victim jit_framed jit_frameless jit_framed_leaf \
+  jit_passed_on; do
   ln assembly bin/$name
 done
 # shellcheck disable=SC2016
@@ -31,6 +32,7 @@ expect dead_end leaf "$stop;dead_end;leaf"
 expect victim leaf "$middle;victim;[^;]+;handler;leaf"
 expect jit_framed leaf "$middle;$jit;leaf"
 expect jit_frameless leaf "($middle|$stop);$jit;leaf"
+expect jit_passed_on leaf "($middle;$jit;$jit|$stop);$jit;leaf"
 expect jit_framed_leaf "middle;$jit" "$middle;$jit"
 expect assembly "middle;$jit" "$middle;$jit"
 never "outer;$jit"

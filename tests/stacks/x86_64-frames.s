@@ -121,12 +121,28 @@
 # These are copied to anonymous memory.  Their argument is a function.
 	.data
 	.globl	jit_framed, jit_frameless, jit_framed_leaf, jit_frameless_leaf
+	.globl	jit_passed_on
 jit_framed:
 	push	%rbp
 	mov	%rsp, %rbp
 	sub	$64, %rsp
 	call	*%rdi
 	leave
+	ret
+# As in Java, the inner two save the frame pointer and do not set it.
+jit_passed_on:
+	push	%rbp
+	mov	%rsp, %rbp
+	call	1f
+	pop	%rbp
+	ret
+1:	push	%rbp
+	call	2f
+	pop	%rbp
+	ret
+2:	push	%rbp
+	call	*%rdi
+	pop	%rbp
 	ret
 jit_frameless:
 	push	%rax
