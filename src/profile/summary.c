@@ -62,10 +62,14 @@ blame_file (struct summary *summary, struct intern *files,
 }
 
 static void
-count_cut (struct summary *summary, const struct sample *sample)
+count_cut (struct summary *summary, const struct stack *stack)
 {
+  const struct sample *sample = &stack->event->sample;
   size_t size = sample->user.stack_size;
-  if (size != 0 && sample->short_copy)
+  bool elsewhere
+      = (stack->depth != 0
+	 && stack->details[stack->depth - 1].sp - stack->details[0].sp > size);
+  if (size != 0 && (sample->short_copy || elsewhere))
     summary->short_copies++;
   else if (size != 0)
     {
@@ -87,7 +91,7 @@ summary_count_stack (struct summary *summary, const struct stack *stack,
   process->max_depth = MAX (process->max_depth, stack->depth);
 
   if (stack->stop == DWFL_STOP_TRUNCATED)
-    count_cut (summary, &stack->event->sample);
+    count_cut (summary, stack);
   else if (stack->stop == DWFL_STOP_MISSING_FILE)
     blame_file (summary, &summary->missing_files, stack);
   else if (stack->stop == DWFL_STOP_NO_UNWIND_INFO && origin == FROM_COPY)
