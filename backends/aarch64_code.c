@@ -388,5 +388,11 @@ in_function (const Ebl_Code *code, GElf_Addr start, GElf_Addr addr)
   return code_in_function (&machine, code, start, addr);
 }
 
+static bool
+enters_handler (const Ebl_Code *code, GElf_Addr pc)
+{
+  return code_enters_handler (&machine, code, pc);
+}
+
 const Ebl_Code_Reader aarch64_code_reader
-    = { frame_rule, call_before, plt_slot, in_function };
+    = { frame_rule, call_before, plt_slot, in_function, enters_handler };

@@ -146,6 +146,11 @@ extern bool code_in_function (const Code_Machine *machine,
 			      const Ebl_Code *code, GElf_Addr start,
 			      GElf_Addr addr) attribute_hidden;
 
+/* Ebl_Code_Reader's enters_handler.  */
+extern bool code_enters_handler (const Code_Machine *machine,
+				 const Ebl_Code *code, GElf_Addr pc)
+    attribute_hidden;
+
 /* Whether PC is in the stub that starts a program or a thread.  */
 extern bool code_in_start_stub (Code_Text *text, GElf_Addr pc, bool activation)
     attribute_hidden;

@@ -1,4 +1,4 @@
-/* The ends of a stack: start stubs and signal frames.
+/* The ends of a stack: start stubs, signal frames and thrown exceptions.
    SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
 
 #ifdef HAVE_CONFIG_H
@@ -131,6 +131,52 @@ code_in_start_stub (Code_Text *text, GElf_Addr pc, bool activation)
       if (addr == pc)
 	return false;
     }
+}
+
+/* Whether INSN moves the stack by an amount that no ordinary epilogue does. */
+static bool
+cuts_stack (const Code_Machine *machine, const Code_Insn *insn)
+{
+  uint32_t ordinary = machine->saved | CODE_BIT (machine->sp);
+  bool cuts = false;
+  for (const Code_Op *op = insn->ops; op < insn->ops + insn->nops; op++)
+    cuts |= (op->reg == machine->sp
+	     && (op->kind == CODE_INDEX
+		 || (op->kind == CODE_MOVE
+		     && !(ordinary & CODE_BIT (op->base)))));
+  return cuts;
+}
+
+/* libgcc's functions end with a call that overwrites what they have saved, at
+   once another that is a hook for debuggers, and that epilogue.  */
+bool
+code_enters_handler (const Code_Machine *machine, const Ebl_Code *code,
+		     GElf_Addr pc)
+{
+  Code_Text text = { .machine = machine, .code = code };
+  Code_Insn insn;
+  /* Once the stack is cut, only a pop and a jump are left.  */
+  for (GElf_Addr back = 4; back > 0; back -= machine->insn_align)
+    {
+      code_lift (&text, pc - back, &insn);
+      if (cuts_stack (machine, &insn) && pc - insn.next <= 1)
+	return true;
+    }
+
+  bool may_call = true;
+  for (unsigned int count = 0; count < 2 * MAX_INSNS; count++)
+    {
+      code_lift (&text, pc, &insn);
+      if (cuts_stack (machine, &insn))
+	return true;
+      if (insn.flow == CODE_BRANCH || (insn.flow == CODE_CALL && may_call))
+	may_call = false;
+      else if (insn.flow != CODE_NEXT && insn.flow != CODE_PADDING
+	       && insn.flow != CODE_JUMP)
+	return false;
+      pc = insn.flow == CODE_JUMP ? insn.target : insn.next;
+    }
+  return false;
 }
 
 void

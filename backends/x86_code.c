@@ -98,30 +98,23 @@ has_bytes (Code_Text *text, GElf_Addr addr, const char *wanted, size_t length)
 #define HAS(text, addr, string)                                               \
  has_bytes (text, addr, string, sizeof (string) - 1)
 
-/* Whether PC is in the LENGTH bytes of WANTED, a move to eax and then a system
-   call of two bytes that does not return.  A sample in the kernel has the
-   address after them, which counts unless another function can start there. */
-static bool
-in_syscall (Code_Text *text, GElf_Addr pc, const char *wanted, size_t length)
-{
-  if (has_bytes (text, pc, wanted, length)
-      || has_bytes (text, pc - (length - 2), wanted, length))
-    return true;
-  Code_Insn next;
-  code_lift (text, pc, &next);
-  return ((next.flow == CODE_PADDING || next.flow == CODE_STOP)
-	  && has_bytes (text, pc - length, wanted, length));
-}
-
+/* Whether PC is at either instruction of STRING, a move to eax and then a
+   system call of two bytes.  */
 #define IN_SYSCALL(text, pc, string)                                          \
- in_syscall (text, pc, string, sizeof (string) - 1)
+ (HAS (text, pc, string) || HAS (text, (pc) - (sizeof (string) - 3), string))
+
+/* Or just after them, as in a sample in the kernel.  In musl a function starts
+   there too, but is far less often found there.  */
+#define IN_OR_AFTER_SYSCALL(text, pc, string)                                 \
+ (IN_SYSCALL (text, pc, string)                                               \
+  || HAS (text, (pc) - (sizeof (string) - 1), string))
 
 static bool
 x86_64_trampoline_rule (Code_Text *text, GElf_Addr pc, Ebl_Frame_Rule *rule)
 {
   /* rt_sigreturn, with a ucontext_t on top of the stack.  */
-  if (IN_SYSCALL (text, pc, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05")
-      || IN_SYSCALL (text, pc, "\xb8\x0f\0\0\0\x0f\x05"))
+  if (IN_OR_AFTER_SYSCALL (text, pc, "\x48\xc7\xc0\x0f\0\0\0\x0f\x05")
+      || IN_OR_AFTER_SYSCALL (text, pc, "\xb8\x0f\0\0\0\x0f\x05"))
     {
       static const uint8_t regs[]
 	  = { 8, 9, 10, 11, 12, 13, 14, 15, 5, 4, 6, 3, 1, 0, 2, 7 };
@@ -225,6 +218,12 @@ x86_64_in_function (const Ebl_Code *code, GElf_Addr start, GElf_Addr addr)
   return code_in_function (&x86_64_machine, code, start, addr);
 }
 
+static bool
+x86_64_enters_handler (const Ebl_Code *code, GElf_Addr pc)
+{
+  return code_enters_handler (&x86_64_machine, code, pc);
+}
+
 static const Code_Machine i386_machine = {
   .word = 4,
   .insn_align = 1,
@@ -255,9 +254,16 @@ i386_in_function (const Ebl_Code *code, GElf_Addr start, GElf_Addr addr)
   return code_in_function (&i386_machine, code, start, addr);
 }
 
+static bool
+i386_enters_handler (const Ebl_Code *code, GElf_Addr pc)
+{
+  return code_enters_handler (&i386_machine, code, pc);
+}
+
 const Ebl_Code_Reader x86_64_code_reader
     = { x86_64_frame_rule, x86_64_call_before, x86_64_plt_slot,
-	x86_64_in_function };
+	x86_64_in_function, x86_64_enters_handler };
 
 const Ebl_Code_Reader i386_code_reader
-    = { i386_frame_rule, i386_call_before, i386_plt_slot, i386_in_function };
+    = { i386_frame_rule, i386_call_before, i386_plt_slot, i386_in_function,
+	i386_enters_handler };

@@ -114,7 +114,8 @@ set_slot (struct reader *r, unsigned int regno, int32_t pc_slot,
 {
   r->rule.pc_slot = regno == r->arch->ra ? pc_slot : r->rule.pc_slot;
   r->rule.fp_slot = regno == r->arch->fp ? fp_slot : r->rule.fp_slot;
-  return regno != r->arch->sp && regno < EBL_RULE_MAX_REGS;
+  /* compile_frame has a case for the functions that save register 0.  */
+  return regno != 0 && regno != r->arch->sp && regno < EBL_RULE_MAX_REGS;
 }
 
 /* Carry out OPCODE, which does not end the row.  */

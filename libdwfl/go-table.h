@@ -5,6 +5,7 @@
 #define _GO_TABLE_H 1
 
 #include "shared-file.h"
+#include "eblframerule.h"
 
 /* A little-endian "pclntab" of Go 1.18 or later.  The rest are offsets into
    its BYTES.  */
@@ -52,6 +53,14 @@ extern bool __libdwfl_go_table (struct go_table *table,
 extern struct go_function __libdwfl_go_lookup (const struct go_table *table,
 					       GElf_Addr addr)
     internal_function;
+
+/* go-rule.c */
+
+/* Fill in RULE from FUNCTION, whose frame size is known.  Returns false if its
+   caller cannot be found.  */
+extern bool __libdwfl_go_rule (const Ebl_Perf_Arch *arch,
+			       const struct go_function *function,
+			       Ebl_Frame_Rule *rule) internal_function;
 
 /* file-go.c */
 

@@ -13,6 +13,8 @@
 
 /* A program's entry code is no longer than this.  */
 #define ENTRY_CODE_SIZE 128
+/* Nor is the epilogue of a function that enters a handler.  */
+#define EPILOGUE_SIZE 64
 
 struct compiler
 {
@@ -158,6 +160,27 @@ starts_program (struct compiler *c, GElf_Addr pc, const struct cfi_row *row)
 	  && last.rule.outermost);
 }
 
+/* Only a function that can return to an exception's handler saves register 0,
+   in which it passes the exception.  */
+static bool
+saves_first_register (const Ebl_Frame_Rule *rule)
+{
+  return !rule->signal && rule->nregs > 0 && rule->regs[0].regno == 0;
+}
+
+static bool
+enters_handler (struct compiler *c, GElf_Addr pc, bool activation,
+		const struct cfi_row *row)
+{
+  /* In its epilogue, the register may have been restored.  */
+  struct cfi_row earlier;
+  return ((saves_first_register (&row->rule)
+	   || (activation && pc - row->function_start >= EPILOGUE_SIZE
+	       && find_row (c, pc - EPILOGUE_SIZE, false, &earlier)
+	       && earlier.usable && saves_first_register (&earlier.rule)))
+	  && c->arch->code_reader->enters_handler (&c->code.code, pc));
+}
+
 static void
 compile_frame (struct compiler *c, GElf_Addr pc, bool activation)
 {
@@ -177,7 +200,7 @@ compile_frame (struct compiler *c, GElf_Addr pc, bool activation)
 	   && read.signal)
     /* Such CFI leads to a frame record, and skips who was interrupted.  */
     set_rule (c, &read, DWFL_UNWOUND_EBL);
-  else if (found && row.usable)
+  else if (found && row.usable && !enters_handler (c, pc, activation, &row))
     {
       set_rule (c, &row.rule, row.source);
       if (!row.rule.outermost && has_expression (&row.rule))
@@ -199,40 +222,26 @@ compile_frame (struct compiler *c, GElf_Addr pc, bool activation)
 
 /* Go's CFI is made from its runtime's table, but leaves out which functions
    are outermost and which switch stacks, and so leads on to stale words.  Use
-   the table itself, and return whether it covers PC.  It goes by PC even in a
-   caller, since the runtime makes up calls from any instruction.  */
+   the table itself, and return whether it covers PC.  No function ends in a
+   call, so a return address will do as it is.  */
 static bool
 compile_go_frame (struct compiler *c, GElf_Addr pc, bool activation)
 {
-  const Ebl_Perf_Arch *arch = c->arch;
   struct go_function function;
   c->code.error = __libdwfl_file_go_function (c->mod->shared, pc, &function);
-  int32_t size = function.frame_size;
-  if (size < 0 || size > INT32_MAX - arch->word_size)
+  if (function.frame_size < 0)
     return c->code.error != DWFL_E_NOERROR;
 
   Ebl_Frame_Rule rule;
-  if ((function.flags & GO_ASSEMBLY) && size == 0
-      && arch->code_reader->frame_rule (&c->code.code, pc, activation, &rule)
+  if ((function.flags & GO_ASSEMBLY) && function.frame_size == 0
+      && c->arch->code_reader->frame_rule (&c->code.code, pc, activation,
+					   &rule)
       && rule.signal)
     set_rule (c, &rule, DWFL_UNWOUND_EBL);
-  else if ((function.flags & GO_TOP_FRAME)
-	   && strcmp (function.name, "runtime.sigtramp") != 0)
-    set_outermost (c, false);
-  else if (function.flags & GO_WRITES_SP)
-    c->rule->kind = RULE_DEAD_END;
+  else if (__libdwfl_go_rule (c->arch, &function, &rule))
+    set_rule (c, &rule, DWFL_UNWOUND_DWARF_CFI);
   else
-    {
-      /* A link register is saved at the bottom of the frame.  */
-      int32_t pushed = arch->link_register ? 0 : arch->word_size;
-      rule = (Ebl_Frame_Rule){
-	.cfa = { 0, EBL_RULE_REG, arch->sp, size + pushed },
-	.pc = { arch->ra, EBL_RULE_AT_CFA, 0, -(pushed ?: size) },
-      };
-      if (size + pushed == 0)
-	rule.pc = (Ebl_Reg_Rule){ arch->ra, EBL_RULE_REG, arch->ra, 0 };
-      set_rule (c, &rule, DWFL_UNWOUND_DWARF_CFI);
-    }
+    c->rule->kind = RULE_DEAD_END;
   return true;
 }
 

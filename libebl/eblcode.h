@@ -48,6 +48,11 @@ typedef struct ebl_code_reader
   /* Tell whether the function that starts at START is seen to reach as far
      as ADDR.  */
   bool (*in_function) (const Ebl_Code *code, GElf_Addr start, GElf_Addr addr);
+
+  /* PC is in a function that can return to an exception's handler.  Tell
+     whether it may have put the handler's registers, and its return address,
+     in the place of those that it has saved.  */
+  bool (*enters_handler) (const Ebl_Code *code, GElf_Addr pc);
 } Ebl_Code_Reader;
 
 extern const Ebl_Code_Reader x86_64_code_reader attribute_hidden;

@@ -44,7 +44,7 @@ ret_sigreturn:			#= signal cfa=[r7+160] pc=[r7+168] r8=[r7+40] r9=[r7+48] r10=[r
 	mov $15, %rax
 	syscall
 at_in_sigreturn:		#= signal cfa=[r7+160] pc=[r7+168] r8=[r7+40] r9=[r7+48] r10=[r7+56] r11=[r7+64] r12=[r7+72] r13=[r7+80] r14=[r7+88] r15=[r7+96] r5=[r7+104] r4=[r7+112] r6=[r7+120] r3=[r7+128] r1=[r7+136] r0=[r7+144] r2=[r7+152]
-	nopl 0(%rax)
+	ret
 
 	nop
 ret_coroutine:			#= outermost

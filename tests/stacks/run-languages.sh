@@ -18,6 +18,19 @@ int main () { std::thread (catcher).join (); }
 END
 g++ -O2 -fno-reorder-blocks-and-partition -I"$sources" -pthread -o cxx cxx.cc
 
+# At the end of a throw, libgcc's frame has the handler's registers.
+cat >throws.cc <<'END'
+#include "burn.h"
+struct Guard { FUNCTION ~Guard () { KEEP (); } };
+FUNCTION void thrower () { Guard guard; throw 1; }
+FUNCTION void guarded () { Guard guard; PAD (100); thrower (); }
+FUNCTION void catcher () { try { guarded (); } catch (int) {} }
+int main () { for (int i = 0; i < 150000; i++) catcher (); }
+END
+for bits in 64 32; do
+  g++ -m$bits -O2 -fno-reorder-blocks-and-partition -I"$sources" -o throws$bits throws.cc
+done
+
 cat >rust.rs <<'END'
 #[inline(never)]
 fn leaf(n: u64) -> u64 {
@@ -81,16 +94,48 @@ func main() {
 END
 go build -o garbage garbage.go
 
+# The runtime makes up a call at the first instruction of load.
+cat >faults.go <<'END'
+package main
+
+//go:noinline
+func load(p *int) int { return *p }
+
+//go:noinline
+func try() {
+	defer func() { recover(); leaf(20000) }()
+	load(nil)
+}
+
+func main() {
+	for i := 0; i < 3000; i++ {
+		try()
+	}
+}
+END
+sed -n '/^..go:noinline/,/^}/p' go.go | sed '/^}/q' >>faults.go
+go build -o faults faults.go
+
 cat >hot.js <<'END'
 function hot(n) { let s = 0; while (n--) s = (s * 31 + n) | 0; return s; }
 function caller() { return hot(1e6); }
 for (let i = 0; i < 300; i++) caller();
 END
 
-record -- sh -ec './cxx; ./rust; ./go; ./go-no-dwarf; ./go-stripped; ./garbage; node hot.js'
+record -- sh -ec './cxx; ./throws64; ./throws32; ./rust; node hot.js
+  ./go; ./go-no-dwarf; ./go-stripped; ./garbage; ./faults'
 unwind
 
 expect cxx 'Guard::~Guard[^;]*' '([^;]*clone|\[libc)[^;]*;([^;]+;){1,3}catcher[^;]*;guarded[^;]*;[^;]+'
+for bits in 64 32; do
+  right="^throws$bits;($root;catcher;guarded(;thrower(;__cxa_throw)?)?|\[no unwind info\])"
+  all=$(count "^throws$bits;.*;_Unwind_(Resume|RaiseException)(;.*)?" <folded)
+  good=$(count "$right;_Unwind_(Resume|RaiseException)(;.*)?" <folded)
+  whole=$(count "^throws$bits;$root;.*;_Unwind_(Resume|RaiseException)(;.*)?" <folded)
+  [ "$all" -ge 200 ] && [ "$good" -eq "$all" ] && [ "$whole" -ge $((all * 8 / 10)) ] ||
+    { grep -aE "^throws$bits;.*;_Unwind_R" folded | grep -avE "$right;_Unwind" | cut -c 1-200 &&
+      fail "of $all stacks in a throw, $good are right and $whole whole"; }
+done
 expect rust 'rust::leaf' "$root;([^;]+;)+rust::main;rust::middle;rust::leaf"
 for name in go go-no-dwarf go-stripped; do
   expect $name main.leaf 'runtime.goexit[^;]*;(main.main.[^;]+;)?main.middle;main.leaf'
@@ -98,6 +143,8 @@ done
 expect garbage 'main.grow;runtime.newobject;runtime.malloc[^;]*' \
   'runtime.goexit[^;]*;main.main.func1(;main.grow)+;runtime.newobject;[^;]+'
 never '^garbage;.+;runtime\.(goexit|mstart)(\.abi0)?;'
+expect faults main.leaf \
+  'runtime.goexit[^;]*;runtime.main;main.main;main.try;main.load;runtime.sigpanic;.*'
 # The word above a switch of stacks is stale.
 expect garbage 'runtime.(systemstack|morestack)(\.abi0)?;runtime.(gc[A-Z]|newstack|\(\*mheap).*' \
   '\[no unwind info\];runtime.(systemstack|morestack).*'

@@ -20,9 +20,9 @@ same (const Ebl_Reg_Rule *a, const Ebl_Reg_Rule *b)
   return a->how == b->how && a->base == b->base && a->offset == b->offset;
 }
 
-/* Return the kind of rule at the start of the function NAME.  */
-static enum rule_kind
-kind_of (Dwfl_Module *mod, Ebl *ebl, const GElf_Phdr *text, const char *name)
+/* Return the rule at the start of the function NAME, until the next call.  */
+static const struct dwfl_rule *
+rule_of (Dwfl_Module *mod, Ebl *ebl, const GElf_Phdr *text, const char *name)
 {
   struct go_function function = { .name = NULL };
   for (GElf_Addr at = 0;
@@ -32,11 +32,11 @@ kind_of (Dwfl_Module *mod, Ebl *ebl, const GElf_Phdr *text, const char *name)
 					  &function)
 		  == 0);
 
-  union rule_buffer buffer;
+  static union rule_buffer buffer;
   CHECK (__libdwfl_compile_rule (mod, ebl, function.start, LOOKUP_ACTIVATION,
 				 &buffer)
 	 == 0);
-  return buffer.rule.kind;
+  return &buffer.rule;
 }
 
 static void
@@ -78,9 +78,16 @@ compare_file (const char *path)
 
   printf ("%s: %zu of %zu rules step, and agree\n", path, agree, rows);
   CHECK (rows > 10000 && agree > rows * 97 / 100);
-  CHECK (kind_of (mod, ebl, text, "runtime.goexit") == RULE_OUTERMOST);
-  CHECK (kind_of (mod, ebl, text, "runtime.systemstack") == RULE_DEAD_END);
-  CHECK (kind_of (mod, ebl, text, "runtime.sigtramp") == RULE_STEP);
+  CHECK (rule_of (mod, ebl, text, "runtime.goexit")->kind == RULE_OUTERMOST);
+  CHECK (rule_of (mod, ebl, text, "runtime.systemstack")->kind
+	 == RULE_DEAD_END);
+  CHECK (rule_of (mod, ebl, text, "runtime.sigtramp")->kind == RULE_STEP);
+
+  /* Before this made-up call, AArch64's link register is pushed.  */
+  const Ebl_Perf_Arch *arch = ebl_perf_arch (ebl);
+  const struct dwfl_rule *rule = rule_of (mod, ebl, text, "runtime.sigpanic");
+  CHECK (rule->signal && rule->nregs == arch->link_register);
+  CHECK (rule->cfa.offset == (arch->link_register ? 16 : arch->word_size));
   ebl_closebackend (ebl);
   dwfl_process_tracker_end (tracker);
 }

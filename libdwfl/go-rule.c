@@ -1,0 +1,58 @@
+/* Turn what the Go runtime's table says of an address into a frame rule.
+   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+
+#ifdef HAVE_CONFIG_H
+# include <config.h>
+#endif
+
+#include "go-table.h"
+
+/* Before it makes up a call, Go pushes the link register in this much.  */
+#define LINK_ROOM 16
+
+/* Whether Go's signal handler enters the function NAME as if the interrupted
+   instruction had called it.  */
+static bool
+is_injected (const char *name)
+{
+  return (strcmp (name, "runtime.sigpanic") == 0
+	  || strcmp (name, "runtime.sigpanic0") == 0
+	  || strcmp (name, "runtime.asyncPreempt") == 0
+	  || strcmp (name, "runtime.debugCallV2") == 0);
+}
+
+bool internal_function
+__libdwfl_go_rule (const Ebl_Perf_Arch *arch,
+		   const struct go_function *function, Ebl_Frame_Rule *rule)
+{
+  /* Go's own walks end at the signal handler, but the kernel's frame follows.
+   */
+  *rule = (Ebl_Frame_Rule){ .signal = is_injected (function->name) };
+  rule->outermost = ((function->flags & GO_TOP_FRAME)
+		     && strcmp (function->name, "runtime.sigtramp") != 0);
+  if (rule->outermost)
+    return true;
+  int32_t size = function->frame_size;
+  if ((function->flags & GO_WRITES_SP) || size > INT32_MAX - LINK_ROOM)
+    return false;
+
+  if (!arch->link_register)
+    {
+      rule->cfa = (Ebl_Reg_Rule){ 0, EBL_RULE_REG, arch->sp,
+				  size + arch->word_size };
+      rule->pc
+	  = (Ebl_Reg_Rule){ arch->ra, EBL_RULE_AT_CFA, 0, -arch->word_size };
+      return true;
+    }
+
+  /* The link register is saved at the bottom of a frame.  */
+  int32_t cfa = size + (rule->signal ? LINK_ROOM : 0);
+  rule->cfa = (Ebl_Reg_Rule){ 0, EBL_RULE_REG, arch->sp, cfa };
+  rule->pc
+      = (size > 0 ? (Ebl_Reg_Rule){ arch->ra, EBL_RULE_AT_CFA, 0, -cfa }
+		  : (Ebl_Reg_Rule){ arch->ra, EBL_RULE_REG, arch->ra, 0 });
+  if (rule->signal)
+    rule->regs[rule->nregs++]
+	= (Ebl_Reg_Rule){ arch->ra, EBL_RULE_AT_CFA, 0, -LINK_ROOM };
+  return true;
+}
