@@ -118,7 +118,8 @@ def live_exactness(tool: str) -> list[Row]:
             total += count
             completed += count * is_complete(frames)
             exact += count * (frames[-len(truth):] == truth)
-    return [at_least("live, known stacks: complete", 95, completed, total),
+    # One sample in 20 is next to a change, and is to be left cut.
+    return [at_least("live, known stacks: complete", 90, completed, total),
             at_least("live, known stacks: exact", 99, exact, completed)]
 
 

@@ -27,6 +27,7 @@ struct sample
      LATER_SIZE is not 0.  It may be overwritten.  */
   void *later_stack;
   size_t later_size;
+  uint64_t later_time; /* By when it was read, on the clock of the events.  */
   /* Chains that came unwound, innermost first and without context markers.
      USER_CHAIN is used only where there is no stack copy.  */
   const uint64_t *kernel_chain;

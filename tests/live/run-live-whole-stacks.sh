@@ -18,6 +18,11 @@ share 90 "$completed" leaf_
 share 95 "$(truth 200)" "$completed"
 says inferred
 
+# The callers change every ten samples, at times just before a reading.
+exits 0 "$tool" -o out.folded -- ./known 1000 10 100
+share 98 "$(truth 100)" "$completed"
+(($(count "$cut") >= 30)) || fail "few stacks were left cut at a change"
+
 exits 0 "$tool" --no-stitch -o out.folded -- ./known 100 100 200
 share 100 "$cut" leaf_
 

@@ -135,6 +135,7 @@ reach_further (struct gatherer *gatherer, struct entry *entry, bool stale)
 
   entry->event.sample.later_stack = reach_read (gatherer->reach, user, &size);
   entry->event.sample.later_size = size;
+  entry->event.sample.later_time = clock_ns (CLOCK_MONOTONIC);
   gatherer->reach_budget -= size;
 }
 

@@ -7,6 +7,15 @@
 #include "../summary.h"
 #include "processes.h"
 
+/* What a thread's stack was last read to be.  See whole.c.  */
+struct reading
+{
+  uint64_t cut, callers; /* Hashes.  */
+  uint64_t changed_at;
+};
+
+#define READINGS 256
+
 struct unwinder
 {
   struct sink sink;
@@ -15,6 +24,7 @@ struct unwinder
   struct processes processes;
   Dwfl_Stitcher *stitcher; /* Or NULL.  */
   unsigned int to_remember;
+  struct reading readings[READINGS]; /* By thread ID.  */
   struct summary summary;
 
   /* For the caller to set before the first event.  */
