@@ -13,7 +13,8 @@
 #include "measure.h"
 #include "peer.h"
 
-#define ROUNDS 5
+/* A virtual CPU can be slow for a second at a time.  */
+#define ROUNDS 40
 #define PASSES 4
 
 static void
