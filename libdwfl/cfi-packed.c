@@ -229,12 +229,6 @@ find_row (struct reader *r, GElf_Addr addr, struct reader *marks,
   return false;
 }
 
-static void
-destroy (struct file_part *part)
-{
-  free (part);
-}
-
 /* Return FILE's marks, or NULL while they are not worth their size.  */
 static struct reader *
 get_marks (struct dwfl_shared_file *file)
@@ -242,7 +236,7 @@ get_marks (struct dwfl_shared_file *file)
   if (file->marks == NULL && ++file->packed_reads >= MARKS_FROM
       && (file->marks = calloc (1, sizeof *file->marks)) != NULL)
     {
-      shared_file_add_part (file, &file->marks->part, destroy);
+      shared_file_add_part (file, &file->marks->part, file_part_free);
       file->part_bytes += sizeof *file->marks;
     }
   return file->marks != NULL ? file->marks->marks : NULL;

@@ -17,12 +17,6 @@ struct file_go
   struct go_table table; /* With no bytes if there is none.  */
 };
 
-static void
-destroy (struct file_part *part)
-{
-  free (part);
-}
-
 /* Return the section that holds IMAGE's table, if it is a Go program.  */
 static Elf_Scn *
 table_section (const struct file_image *image, GElf_Shdr *shdr)
@@ -93,7 +87,7 @@ __libdwfl_file_go_function (struct dwfl_shared_file *file, GElf_Addr addr,
 	  free (go);
 	  return error;
 	}
-      shared_file_add_part (file, &go->part, destroy);
+      shared_file_add_part (file, &go->part, file_part_free);
       file->go = go;
     }
 

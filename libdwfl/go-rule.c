@@ -25,9 +25,8 @@ bool internal_function
 __libdwfl_go_rule (const Ebl_Perf_Arch *arch,
 		   const struct go_function *function, Ebl_Frame_Rule *rule)
 {
-  /* Go's own walks end at the signal handler, but the kernel's frame follows.
-   */
   *rule = (Ebl_Frame_Rule){ .signal = is_injected (function->name) };
+  /* Go's own walks end at its signal handler, but a signal frame follows.  */
   rule->outermost = ((function->flags & GO_TOP_FRAME)
 		     && strcmp (function->name, "runtime.sigtramp") != 0);
   if (rule->outermost)

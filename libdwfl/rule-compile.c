@@ -13,7 +13,7 @@
 
 /* A program's entry code is no longer than this.  */
 #define ENTRY_CODE_SIZE 128
-/* Nor is the epilogue of a function that enters a handler.  */
+/* The epilogue of a function that enters a handler is shorter than this.  */
 #define EPILOGUE_SIZE 64
 
 struct compiler

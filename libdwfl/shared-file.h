@@ -89,6 +89,13 @@ struct dwfl_shared_file
   struct rule_cache *rules; /* Also read without the lock.  */
 };
 
+/* How to destroy a part that owns nothing else.  */
+static inline void
+file_part_free (struct file_part *part)
+{
+  free (part);
+}
+
 static inline void
 shared_file_add_part (struct dwfl_shared_file *file, struct file_part *part,
 		      void (*destroy) (struct file_part *))

@@ -1,15 +1,9 @@
 /* Compare the rules from the Go runtime's table with the file's .debug_frame.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
-/* No public call shows a rule, so this is linked with the library's objects.
- */
-
 #include <config.h>
-#include <system.h>
-#include "file-cfi.h"
+#include "compare-rules.h"
 #include "go-table.h"
-#include "rule-cache.h"
-#include "check.h"
 
 /* A multiple of the size of an instruction, where that is fixed.  */
 #define STRIDE 12
@@ -40,18 +34,9 @@ rule_of (Dwfl_Module *mod, Ebl *ebl, const GElf_Phdr *text, const char *name)
 }
 
 static void
-compare_file (const char *path)
+compare_file (const char *path, Dwfl_Module *mod, Ebl *ebl,
+	      const GElf_Phdr *text)
 {
-  Dwfl_Process_Tracker *tracker = new_tracker (DWFL_TRACKER_REPLAY);
-  Dwfl *dwfl = dwfl_begin_with_tracker (tracker);
-  Dwfl_Module *mod = dwfl_report_elf (dwfl, path, path, -1, 0, true);
-  CHECK (mod != NULL && dwfl_report_end (dwfl, NULL, NULL) == 0);
-  CHECK (__libdwfl_module_bind (mod) == DWFL_E_NOERROR);
-  Ebl *ebl = ebl_openbackend_machine (mod->shared->ehdr.e_machine);
-  const GElf_Phdr *text = mod->shared->loads;
-  while (!(text->p_flags & PF_X))
-    text++;
-
   size_t rows = 0, agree = 0;
   for (GElf_Addr at = 0; at < text->p_filesz; at += STRIDE)
     {
@@ -88,16 +73,4 @@ compare_file (const char *path)
   const struct dwfl_rule *rule = rule_of (mod, ebl, text, "runtime.sigpanic");
   CHECK (rule->signal && rule->nregs == arch->link_register);
   CHECK (rule->cfa.offset == (arch->link_register ? 16 : arch->word_size));
-  ebl_closebackend (ebl);
-  dwfl_process_tracker_end (tracker);
-}
-
-int
-main (int argc, char **argv)
-{
-  CHECK (argc > 1);
-  setvbuf (stdout, NULL, _IOLBF, 0);
-  for (int i = 1; i < argc; i++)
-    compare_file (argv[i]);
-  return 0;
 }

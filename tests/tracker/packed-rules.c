@@ -1,14 +1,8 @@
 /* Compare the packed rules that are read straight from CFI with whole ones.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
-/* No public call shows which of the two a walk has used, so this is linked
-   with the library's objects.  */
-
 #include <config.h>
-#include <system.h>
-#include "file-cfi.h"
-#include "rule-cache.h"
-#include "check.h"
+#include "compare-rules.h"
 
 /* Each address is tried in a file with up to so many.  */
 #define MAX_ADDRESSES 200000
@@ -16,18 +10,9 @@
 #define STRIDE UINT64_C (2654435761)
 
 static void
-compare_file (const char *path)
+compare_file (const char *path, Dwfl_Module *mod, Ebl *ebl,
+	      const GElf_Phdr *text)
 {
-  Dwfl_Process_Tracker *tracker = new_tracker (DWFL_TRACKER_REPLAY);
-  Dwfl *dwfl = dwfl_begin_with_tracker (tracker);
-  Dwfl_Module *mod = dwfl_report_elf (dwfl, path, path, -1, 0, true);
-  CHECK (mod != NULL && dwfl_report_end (dwfl, NULL, NULL) == 0);
-  CHECK (__libdwfl_module_bind (mod) == DWFL_E_NOERROR);
-  Ebl *ebl = ebl_openbackend_machine (mod->shared->ehdr.e_machine);
-  const GElf_Phdr *text = mod->shared->loads;
-  while (!(text->p_flags & PF_X))
-    text++;
-
   /* So few that several stretches of the code compete for each slot.  */
   size_t bytes = 0;
   struct rule_spans *spans
@@ -76,16 +61,4 @@ compare_file (const char *path)
   CHECK (packable > 10000 && read > packable * 9 / 10);
   CHECK (from_spans > read / 20);
   free (spans);
-  ebl_closebackend (ebl);
-  dwfl_process_tracker_end (tracker);
-}
-
-int
-main (int argc, char **argv)
-{
-  CHECK (argc > 1);
-  setvbuf (stdout, NULL, _IOLBF, 0);
-  for (int i = 1; i < argc; i++)
-    compare_file (argv[i]);
-  return 0;
 }
