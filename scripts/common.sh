@@ -106,7 +106,7 @@ debian_mirror() {
 }
 
 # trixie_apt deb|deb-src DIR ARGUMENT...: run apt-get in DIR, on trixie's
-# packages and with a state of its own.
+# packages, or those of $suite, and with a state of its own.
 trixie_apt() (
   state=$(mktemp -d)
   trap 'rm -rf "$state"' EXIT
@@ -114,7 +114,7 @@ trixie_apt() (
 
   mirror=$(debian_mirror)
   echo "$1 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]" \
-    "$mirror trixie main" >"$state/sources.list"
+    "$mirror ${suite:-trixie} main" >"$state/sources.list"
 
   apt=(apt-get -q -o "Dir::Etc::SourceList=$state/sources.list"
     -o "Dir::Etc::SourceParts=$state/parts" -o "Dir::State::Lists=$state/lists"
