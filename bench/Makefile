@@ -5,7 +5,8 @@
 top = ../..
 OURS = $(abspath ../root)
 STOCK = $(abspath ../stock/root)
-VPATH = $(top)/bench/replay $(top)/bench/workloads $(top)/src/profile/input
+VPATH = $(top)/bench/replay $(top)/bench/workloads \
+	$(top)/src/profile/source $(top)/src/profile/order
 
 ROOT = $(OURS)
 CFLAGS = -std=gnu99 -O2 -g -Wall -Wextra -Werror

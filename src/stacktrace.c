@@ -1,9 +1,9 @@
 /* Turn stack samples into call stacks.
    SPDX-License-Identifier: GPL-3.0-or-later
 
-   The parts are in profile/, and data flows through them one way:
+   The stages are in profile/, and data flows through them one way:
 
-     input/ or live/  ->  unwind/  ->  names/  ->  output/  */
+     source/ or live/  ->  unwind/  ->  names/  ->  model/  ->  writers/  */
 
 #include <config.h>
 #include <fcntl.h>
@@ -12,14 +12,10 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <libeu.h>
-#include <printversion.h>
 #include <system.h>
+#include "profile/cli/pipeline.h"
+#include "profile/common/signals.h"
 #include "profile/live/live.h"
-#include "profile/pipeline.h"
-#include "profile/signals.h"
-
-ARGP_PROGRAM_VERSION_HOOK_DEF = print_version;
-ARGP_PROGRAM_BUG_ADDRESS_DEF = PACKAGE_BUGREPORT;
 
 /* Run SOURCE, which is NULL if it could not be opened.  */
 static int
@@ -45,7 +41,7 @@ static bool
 may_show_progress (const struct options *options,
 		   const struct destination *destination)
 {
-  return (isatty (STDERR_FILENO) && options->verbosity == 0
+  return (isatty (STDERR_FILENO) && options->unwind.verbosity == 0
 	  && !(destination->terminal && options->format->streaming
 	       && !options->format->binary));
 }
@@ -58,7 +54,7 @@ sample_live (const struct options *options)
 			 !options->format->streaming, -1))
     return EXIT_BAD;
   struct live_context context = {
-    .stitch = options->stitch,
+    .stitch = options->unwind.stitch,
     .owns_stdout = strcmp (options->output, "-") == 0 && !destination.terminal,
     .status_line = may_show_progress (options, &destination),
   };

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <libeu.h>
 #include <system.h>
-#include "input/order.h"
-#include "input/perf-record.h"
+#include "order/order.h"
+#include "source/perf-record.h"
 #include "recording.h"
 
 #define PID_LIMIT (1 << 22)

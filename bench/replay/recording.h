@@ -5,7 +5,7 @@
 #define BENCH_RECORDING_H 1
 
 #include <stddef.h>
-#include "event.h"
+#include "common/event.h"
 
 /* DWARF's register numbers.  */
 enum

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <system.h>
 #include "recording.h"
-#include "sysprof-format.h"
+#include "common/sysprof-format.h"
 
 #define PART(object)                                                          \
  {                                                                            \

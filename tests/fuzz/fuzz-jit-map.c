@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include "../../src/profile/names/jit-map.h"
-#include "../../src/profile/names/text.h"
+#include "../../src/profile/common/text.h"
 
 /* Small, so that inputs reach it.  */
 #define MAX_BYTES 8192

@@ -4,7 +4,9 @@
 #include <config.h>
 #include <stdlib.h>
 #include <system.h>
+#include "../../src/profile/source/open.h"
 #include "../../src/profile/unwind/unwinder.h"
+#include "../../src/profile/writers/writers.h"
 
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
 
@@ -17,7 +19,7 @@ run_source (struct source *source)
   source->setup.this_kernel = false;
   source->saved_time = 1;
 
-  struct options options = { .max_frames = 64 };
+  struct unwind_options options = { .max_frames = 64 };
   struct unwinder unwinder;
   FILE *out = fopen ("/dev/null", "we");
   if (out == NULL || !unwinder_init (&unwinder, source, &options))

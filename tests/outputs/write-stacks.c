@@ -13,9 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include "../../src/profile/names/intern.h"
+#include "../../src/profile/common/intern.h"
 #include "../../src/profile/names/jit-file.h"
-#include "../../src/profile/output/writer.h"
+#include "../../src/profile/writers/writers.h"
 
 #define MAX_DEPTH 2048
 #define FUNCTION_SIZE 0x100

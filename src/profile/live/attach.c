@@ -146,7 +146,7 @@ attach_to_processes (struct sampler *sampler)
       if (attachment.n_seen == before)
 	break;
     }
-  sampler->twins = attachment.n_seen > 1;
+  sampler->duplicates = attachment.n_seen > 1;
 
   if (!attachment.failed && sampler->n_fds == 0)
     {

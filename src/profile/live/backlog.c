@@ -9,7 +9,7 @@
 
 #include "libeu.h"
 #include "system.h"
-#include "../clock.h"
+#include "../common/clock.h"
 #include "backlog.h"
 #include "host.h"
 #include "mirror.h"

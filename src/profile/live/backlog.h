@@ -4,13 +4,13 @@
 #ifndef PROFILE_LIVE_BACKLOG_H
 #define PROFILE_LIVE_BACKLOG_H 1
 
-#include "../event.h"
+#include "../common/event.h"
 
 /* An event, with what had to be gathered for it at once.  */
 struct entry
 {
   struct event event;
-  struct pin *pin; /* For a mapping; may be NULL.  */
+  struct held_file *held; /* For a mapping; may be NULL.  */
 };
 
 /* One thread adds entries, and never waits for the one that takes them.  */

@@ -7,7 +7,7 @@
 
 #include "libeu.h"
 #include "system.h"
-#include "../clock.h"
+#include "../common/clock.h"
 #include "gather.h"
 #include "host.h"
 #include "trigger.h"
@@ -33,10 +33,10 @@ gatherer_new (struct sampler *sampler, bool complete)
   gatherer->sampler = sampler;
   gatherer->backlog = backlog_new (
       MAX (BACKLOG_SIZE, sampler->n_cpus * BACKLOG_SIZE_PER_CPU));
-  gatherer->pins = pins_new ();
+  gatherer->held_files = held_files_new ();
   gatherer->reach
       = complete ? reach_new (sampler->attr[SAMPLES].sample_stack_user) : NULL;
-  gatherer->twins = sampler->twins ? twins_new () : NULL;
+  gatherer->duplicates = sampler->duplicates ? duplicates_new () : NULL;
   /* The kernel starts with samples far too close, to find their period.  */
   gatherer->haste = MAX_HASTE;
 
@@ -60,10 +60,10 @@ void
 gatherer_free (struct gatherer *gatherer)
 {
   backlog_free (gatherer->backlog);
-  pins_free (gatherer->pins);
+  held_files_free (gatherer->held_files);
   if (gatherer->reach != NULL)
     reach_free (gatherer->reach);
-  free (gatherer->twins);
+  free (gatherer->duplicates);
   order_free (&gatherer->order);
   free (gatherer);
 }
@@ -94,19 +94,20 @@ collect (struct gatherer *gatherer, uint64_t limit)
 }
 
 static bool
-is_twin (struct gatherer *gatherer, const struct order_entry *record,
-	 const struct event *event)
+is_duplicate (struct gatherer *gatherer, const struct order_entry *record,
+	      const struct event *event)
 {
   /* A thread that calls exec takes over the ID of the main one.  */
   if (event->type == EVENT_FORK
       || (event->type == EVENT_COMM && event->comm.exec))
-    twins_forget (gatherer->twins, event->tid, gatherer->sampler->n_rings);
+    duplicates_forget (gatherer->duplicates, event->tid,
+		       gatherer->sampler->n_rings);
   pid_t writer = event->type == EVENT_FORK ? event->parent.tid : event->tid;
   if (writer <= 0)
     return false;
   uint64_t id = perf_record_id (&gatherer->layouts[record->tag % CHANNELS],
 				record->record, record->size);
-  return twins_repeat (gatherer->twins, writer, record->tag, id);
+  return duplicates_repeat (gatherer->duplicates, writer, record->tag, id);
 }
 
 static bool
@@ -151,14 +152,15 @@ notice_process (struct gatherer *gatherer, pid_t pid)
 }
 
 static void
-pin_file (struct gatherer *gatherer, struct entry *entry)
+hold_file (struct gatherer *gatherer, struct entry *entry)
 {
   const Dwfl_Mapping *mapping = &entry->event.mmap;
   if ((mapping->flags & DWFL_MAPPING_EXEC) == 0 || mapping->inode == 0)
     return;
   entry->event.mmap.time = clock_ns (CLOCK_REALTIME);
-  entry->pin = pin_take (gatherer->pins, entry->event.tid, mapping);
-  /* A pin does not keep the file's neighbours, such as its debug file.  */
+  entry->held
+      = held_file_take (gatherer->held_files, entry->event.tid, mapping);
+  /* Holding a file does not keep its neighbours, such as its debug file.  */
   gatherer->urgent = true;
 }
 
@@ -189,7 +191,7 @@ report_losses (struct gatherer *gatherer)
 static bool
 pass_on (struct gatherer *gatherer, const struct order_entry *record)
 {
-  struct entry entry = { .pin = NULL };
+  struct entry entry = { .held = NULL };
   const struct event *event = &entry.event;
   if (!perf_record_decode (&gatherer->layouts[record->tag % CHANNELS],
 			   record->record, record->size, &gatherer->scratch,
@@ -203,7 +205,7 @@ pass_on (struct gatherer *gatherer, const struct order_entry *record)
       gatherer->changes_lost |= record->tag % CHANNELS == CHANGES;
       return false;
     }
-  if (gatherer->twins != NULL && is_twin (gatherer, record, event))
+  if (gatherer->duplicates != NULL && is_duplicate (gatherer, record, event))
     return false;
 
   if (event->type == EVENT_SAMPLE)
@@ -213,14 +215,14 @@ pass_on (struct gatherer *gatherer, const struct order_entry *record)
       notice_process (gatherer, event->pid);
     }
   else if (event->type == EVENT_MMAP)
-    pin_file (gatherer, &entry);
+    hold_file (gatherer, &entry);
 
   if (!backlog_add (gatherer->backlog, &entry))
     {
       gatherer->unreported++;
       gatherer->changes_lost |= event->type != EVENT_SAMPLE;
-      if (entry.pin != NULL)
-	pin_drop (gatherer->pins, entry.pin);
+      if (entry.held != NULL)
+	held_file_drop (gatherer->held_files, entry.held);
     }
   return event->type == EVENT_SAMPLE;
 }

@@ -4,13 +4,13 @@
 #ifndef PROFILE_LIVE_GATHER_H
 #define PROFILE_LIVE_GATHER_H 1
 
-#include "../input/order.h"
-#include "../input/perf-record.h"
+#include "../order/order.h"
+#include "../source/perf-record.h"
 #include "backlog.h"
-#include "pins.h"
+#include "duplicates.h"
+#include "held-files.h"
 #include "reach.h"
 #include "sampler.h"
-#include "twins.h"
 
 #define NOTICED_SLOTS 4096
 
@@ -18,9 +18,9 @@ struct gatherer
 {
   struct sampler *sampler;
   struct backlog *backlog;
-  struct pins *pins;
-  struct reach *reach; /* NULL if stacks are not to be completed.  */
-  struct twins *twins; /* NULL if there can be none.  */
+  struct held_files *held_files;
+  struct reach *reach;		 /* NULL if stacks are not to be completed.  */
+  struct duplicates *duplicates; /* NULL if there can be none.  */
 
   struct counter counter;
   struct perf_layout layouts[CHANNELS];

@@ -15,7 +15,7 @@
 
 #include "libeu.h"
 #include "system.h"
-#include "../clock.h"
+#include "../common/clock.h"
 #include "live.h"
 #include "status.h"
 #include "tasks.h"
@@ -49,7 +49,7 @@ static void
 deliver (struct live *live, struct entry *entry, struct sink *sink)
 {
   struct event *event = &entry->event;
-  int fd = entry->pin != NULL ? pin_open (entry->pin) : -1;
+  int fd = entry->held != NULL ? held_file_open (entry->held) : -1;
   if (fd >= 0)
     {
       event->mmap.flags |= DWFL_MAPPING_SPARE_FD;
@@ -63,8 +63,8 @@ deliver (struct live *live, struct entry *entry, struct sink *sink)
 
   if (fd >= 0)
     close (fd);
-  if (entry->pin != NULL)
-    pin_drop (live->watch.gatherer->pins, entry->pin);
+  if (entry->held != NULL)
+    held_file_drop (live->watch.gatherer->held_files, entry->held);
 }
 
 static void

@@ -4,7 +4,7 @@
 #ifndef PROFILE_LIVE_LIVE_H
 #define PROFILE_LIVE_LIVE_H 1
 
-#include "../source.h"
+#include "../common/source.h"
 #include "options.h"
 
 /* How a live run fits in with the rest of the tool.  */

@@ -27,23 +27,23 @@ mirror_bound (size_t size)
   return bitmap_size (size) + size;
 }
 
-/* Return how many of the LEFT bytes at PLACE lie in its block.  */
+/* Return how many of the LEFT bytes at POSITION lie in its block.  */
 static size_t
-in_block (uint64_t place, size_t left)
+in_block (uint64_t position, size_t left)
 {
-  return MIN (BLOCK - place % BLOCK, left);
+  return MIN (BLOCK - position % BLOCK, left);
 }
 
 size_t
-mirror_pack (char *mirror, uint64_t place, const char *data, size_t size,
+mirror_pack (char *mirror, uint64_t position, const char *data, size_t size,
 	     char *packed)
 {
   char *out = packed + bitmap_size (size);
   memset (packed, 0, bitmap_size (size));
   for (size_t block = 0, done = 0; done < size; block++)
     {
-      size_t length = in_block (place + done, size - done);
-      char *known = mirror + (place + done) % MIRROR_SIZE;
+      size_t length = in_block (position + done, size - done);
+      char *known = mirror + (position + done) % MIRROR_SIZE;
       if (memcmp (known, data + done, length) != 0)
 	{
 	  packed[block / 8] |= 1 << block % 8;
@@ -56,14 +56,14 @@ mirror_pack (char *mirror, uint64_t place, const char *data, size_t size,
 }
 
 void
-mirror_unpack (char *mirror, uint64_t place, char *data, size_t size,
+mirror_unpack (char *mirror, uint64_t position, char *data, size_t size,
 	       const char *packed)
 {
   const char *in = packed + bitmap_size (size);
   for (size_t block = 0, done = 0; done < size; block++)
     {
-      size_t length = in_block (place + done, size - done);
-      char *known = mirror + (place + done) % MIRROR_SIZE;
+      size_t length = in_block (position + done, size - done);
+      char *known = mirror + (position + done) % MIRROR_SIZE;
       if (packed[block / 8] & 1 << block % 8)
 	{
 	  memcpy (known, in, length);

@@ -12,7 +12,7 @@
    passed between them, and only blocks that differ from it are sent.  So
    everything packed must be unpacked, in the same order.
 
-   A mirror starts as MIRROR_SIZE zero bytes.  PLACE is any number that is
+   A mirror starts as MIRROR_SIZE zero bytes.  POSITION is any number that is
    likely to be the same whenever the bytes are, such as their address.  */
 enum
 {
@@ -23,11 +23,11 @@ enum
 size_t mirror_bound (size_t size);
 
 /* Pack the SIZE bytes of DATA into PACKED, and return their new size.  */
-size_t mirror_pack (char *mirror, uint64_t place, const char *data,
+size_t mirror_pack (char *mirror, uint64_t position, const char *data,
 		    size_t size, char *packed);
 
 /* Recover from PACKED the SIZE bytes of DATA.  */
-void mirror_unpack (char *mirror, uint64_t place, char *data, size_t size,
+void mirror_unpack (char *mirror, uint64_t position, char *data, size_t size,
 		    const char *packed);
 
 #endif /* mirror.h */

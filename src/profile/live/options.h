@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "../pid-list.h"
+#include "../common/pid-list.h"
 
 struct live_options
 {

@@ -4,7 +4,7 @@
 #ifndef PROFILE_LIVE_REACH_H
 #define PROFILE_LIVE_REACH_H 1
 
-#include "../stack.h"
+#include "../common/stack.h"
 
 /* The stack has to be read at once, long before the sample is unwound and it
    is known whether there was a need.  So unwinding leaves a hint of where

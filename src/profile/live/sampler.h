@@ -35,7 +35,7 @@ struct sampler
   size_t n_ended; /* So many of the first have no task left.  */
 
   /* A thread may have inherited events and also been given its own.  */
-  bool twins;
+  bool duplicates;
 };
 
 /* These explain any failure, and then return false.  */

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "system.h"
-#include "../clock.h"
+#include "../common/clock.h"
 #include "status.h"
 
 #define INTERVAL (250 * MILLISECOND)

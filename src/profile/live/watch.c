@@ -12,8 +12,8 @@
 
 #include "libeu.h"
 #include "system.h"
-#include "../clock.h"
-#include "../signals.h"
+#include "../common/clock.h"
+#include "../common/signals.h"
 #include "trigger.h"
 #include "watch.h"
 

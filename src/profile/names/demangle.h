@@ -5,7 +5,7 @@
 #define PROFILE_DEMANGLE_H 1
 
 #include <stdbool.h>
-#include "text.h"
+#include "../common/text.h"
 
 /* Store in NAME what to call SYMBOL: demangled, and without a parameter
    list, hash or symbol version.  A final "@plt" stays.  */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <libeu.h>
-#include "hex.h"
+#include "../common/hex.h"
 #include "jit-map.h"
 
 /* The rest of a longer line is dropped.  */

@@ -9,11 +9,11 @@
 #include <unistd.h>
 #include <libeu.h>
 #include <system.h>
-#include "../clock.h"
-#include "intern.h"
-#include "jit.h"
+#include "../common/clock.h"
+#include "../common/intern.h"
 #include "jit-file.h"
 #include "jit-map.h"
+#include "jit.h"
 
 #define TAIL_SIZE 64
 #define MAX_PROCESSES 1024

@@ -4,7 +4,7 @@
 #ifndef PROFILE_JIT_H
 #define PROFILE_JIT_H 1
 
-#include "../event.h"
+#include "../common/event.h"
 
 /* The maps of all processes.  This starts zeroed, but for the first four
    members.  */
@@ -36,7 +36,7 @@ const char *jit_find (struct jit *jit, const struct event *sample,
 		      uint64_t address, uint64_t *offset);
 
 /* Some runtimes write their map late, or only as they exit.  Look for ADDRESS
-   again when the process of SAMPLE has ended.  Returns the place to keep a
+   again when the process of SAMPLE has ended.  Returns where to keep a
    ticket for that, which is 0 the first time.  */
 uint32_t *jit_ask_later (struct jit *jit, const struct event *sample,
 			 uint64_t address);

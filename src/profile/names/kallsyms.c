@@ -8,7 +8,7 @@
 #include <string.h>
 #include <libeu.h>
 #include <system.h>
-#include "hex.h"
+#include "../common/hex.h"
 #include "kallsyms.h"
 
 /* The list has no sizes, so a function is taken to reach up to the next

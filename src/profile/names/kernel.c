@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <libeu.h>
-#include "../clock.h"
-#include "hex.h"
+#include "../common/clock.h"
+#include "../common/hex.h"
 #include "kallsyms.h"
 #include "kernel.h"
 

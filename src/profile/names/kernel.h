@@ -4,7 +4,7 @@
 #ifndef PROFILE_KERNEL_H
 #define PROFILE_KERNEL_H 1
 
-#include "../output/writer.h"
+#include "../common/writer.h"
 
 /* This starts zeroed.  Each list is opened when it is first needed.  */
 struct kernel

@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <libeu.h>
-#include "place.h"
-#include "text.h"
+#include "locate.h"
+#include "names.h"
 
 #define RECENT_BITS 15
 
-/* Past this many, places that need not be kept are dropped.  */
-#define MAX_PLACES (1 << 17)
+/* Past this many, locations that need not be kept are dropped.  */
+#define MAX_LOCATIONS (1 << 17)
 
 /* In one "space", an address always means the same.  None is 0.  */
 #define KERNEL_SPACE 1
@@ -27,24 +27,24 @@ struct recent
 {
   uint64_t space;
   uint64_t address;
-  uint32_t place;
-  uint32_t function; /* That of the place's only call, or SEVERAL.  */
+  uint32_t location;
+  uint32_t function; /* That of the location's only call, or SEVERAL.  */
 };
 
 void
 names_init (struct names *names, const struct writer_setup *setup,
-	    bool keep_places)
+	    bool keep_locations)
 {
   *names = (struct names){
     .setup = setup,
-    .keep_places = keep_places,
+    .keep_locations = keep_locations,
     .symbols.value_size = sizeof (struct symbol_texts),
     .segments.value_size = sizeof (uint64_t),
-    .places.value_size = sizeof (struct place),
+    .locations.value_size = sizeof (struct location),
     .recent = xcalloc (1 << RECENT_BITS, sizeof (struct recent)),
     .jit = { .local = setup->this_machine || setup->live,
 	     .live = setup->live,
-	     .answer = place_answer,
+	     .answer = locate_answer,
 	     .arg = names },
   };
   names_add_text (names, "");
@@ -58,7 +58,7 @@ names_end (struct names *names)
   intern_clear (&names->symbols);
   intern_clear (&names->functions);
   intern_clear (&names->segments);
-  intern_clear (&names->places);
+  intern_clear (&names->locations);
   free (names->calls);
   free (names->recent);
   free (names->answers.at);
@@ -72,10 +72,9 @@ names_event (struct names *names, const struct event *event)
 }
 
 uint32_t
-names_add_text (struct names *names, const char *raw)
+names_stop (struct names *names, Dwfl_Stop_Reason reason)
 {
-  char text[TEXT_SIZE];
-  return intern (&names->texts, text, printable (text, raw), NULL);
+  return locate_stop (names, reason);
 }
 
 uint32_t
@@ -96,11 +95,11 @@ static struct recent *
 remember (const struct names *names, uint64_t space, uint64_t address,
 	  uint32_t id)
 {
-  const struct place *place = names_place (names, id);
-  uint32_t function = names_calls (names, place)->function;
+  const struct location *location = names_location (names, id);
+  uint32_t function = names_calls (names, location)->function;
   struct recent *slot = recent_slot (names, space, address);
   *slot = (struct recent){ space, address, id,
-			   place->call_count == 1 ? function : SEVERAL };
+			   location->call_count == 1 ? function : SEVERAL };
   return slot;
 }
 
@@ -126,16 +125,16 @@ find_user (struct names *names, const struct stack *stack, uint64_t space,
   if (mapped && mapping->file_id != 0
       && (mapping->module != NULL || !jit_memory (mapping->name)))
     return remember (names, space, address,
-		     place_in_file (names, mapping, address));
+		     locate_in_file (names, mapping, address));
 
   /* Generated code changes while the mappings do not.  */
   space = JIT_SPACES + jit_refresh (&names->jit, stack->event, space);
   struct recent *slot = recent_slot (names, space, address);
   if (holds (slot, space, address))
     return slot;
-  return remember (
-      names, space, address,
-      place_in_memory (names, stack->event, mapped ? mapping : NULL, address));
+  return remember (names, space, address,
+		   locate_in_memory (names, stack->event,
+				     mapped ? mapping : NULL, address));
 }
 
 static inline void
@@ -143,14 +142,15 @@ push (const struct names *names, const struct recent *found, bool functions,
       struct ids *ids)
 {
   if (!functions)
-    ids_push (ids, found->place);
+    ids_push (ids, found->location);
   else if (found->function != SEVERAL)
     ids_push (ids, found->function);
   else
     {
-      const struct place *place = names_place (names, found->place);
-      for (size_t i = 0; i < place->call_count; i++)
-	ids_push (ids, names_calls (names, place)[i].function);
+      const struct location *location
+	  = names_location (names, found->location);
+      for (size_t i = 0; i < location->call_count; i++)
+	ids_push (ids, names_calls (names, location)[i].function);
     }
 }
 
@@ -158,9 +158,9 @@ static void
 name_stack (struct names *names, const struct stack *stack, bool functions,
 	    struct ids *ids)
 {
-  if (!names->keep_places && names->places.count > MAX_PLACES)
+  if (!names->keep_locations && names->locations.count > MAX_LOCATIONS)
     {
-      intern_clear (&names->places);
+      intern_clear (&names->locations);
       names->call_count = 0;
       memset (names->recent, 0, sizeof (struct recent) << RECENT_BITS);
     }
@@ -172,7 +172,7 @@ name_stack (struct names *names, const struct stack *stack, bool functions,
       struct recent *slot = recent_slot (names, KERNEL_SPACE, address);
       if (!holds (slot, KERNEL_SPACE, address))
 	remember (names, KERNEL_SPACE, address,
-		  place_in_kernel (names, address));
+		  locate_in_kernel (names, address));
       push (names, slot, functions, ids);
     }
 
@@ -194,7 +194,8 @@ name_stack (struct names *names, const struct stack *stack, bool functions,
 }
 
 void
-names_places (struct names *names, const struct stack *stack, struct ids *ids)
+names_locations (struct names *names, const struct stack *stack,
+		 struct ids *ids)
 {
   name_stack (names, stack, false, ids);
 }

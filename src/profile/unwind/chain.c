@@ -84,14 +84,15 @@ judge (struct stack *stack)
 }
 
 void
-chain_stack (struct unwinder *unwinder, struct stack *stack)
+chain_stack (struct stack *stack, Dwarf_Addr *pcs, Dwfl_Frame_Detail *details,
+	     size_t max)
 {
   const struct sample *sample = &stack->event->sample;
-  stack->depth = MIN (sample->user_depth, unwinder->options->max_frames);
+  stack->depth = MIN (sample->user_depth, max);
   for (size_t i = 0; i < stack->depth; i++)
     {
-      unwinder->pcs[i] = sample->user_chain[i];
-      unwinder->details[i] = (Dwfl_Frame_Detail){
+      pcs[i] = sample->user_chain[i];
+      details[i] = (Dwfl_Frame_Detail){
 	.source = i == 0 ? DWFL_UNWOUND_INITIAL_FRAME : DWFL_UNWOUND_NONE,
 	.activation = i == 0,
       };

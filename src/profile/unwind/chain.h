@@ -4,9 +4,11 @@
 #ifndef PROFILE_CHAIN_H
 #define PROFILE_CHAIN_H 1
 
-#include "unwinder.h"
+#include "../common/stack.h"
 
-/* Make STACK of the chain that came with its sample, and judge its end.  */
-void chain_stack (struct unwinder *unwinder, struct stack *stack);
+/* Make STACK of the chain that came with its sample, and judge its end.  Its
+   frames are stored in PCS and DETAILS, which have room for MAX.  */
+void chain_stack (struct stack *stack, Dwarf_Addr *pcs,
+		  Dwfl_Frame_Detail *details, size_t max);
 
 #endif /* chain.h */

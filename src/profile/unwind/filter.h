@@ -4,8 +4,8 @@
 #ifndef PROFILE_FILTER_H
 #define PROFILE_FILTER_H 1
 
-#include "../event.h"
-#include "../pid-list.h"
+#include "../common/event.h"
+#include "../common/pid-list.h"
 
 /* What is zero or NULL lets all samples through.  */
 struct filter

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <system.h>
-#include "../clock.h"
+#include "../common/clock.h"
 #include "proc-maps.h"
 
 /* With no events at all, nothing else reveals a library that has taken the
@@ -74,9 +74,9 @@ since_read (const struct process *process)
 }
 
 bool
-proc_maps_comm (const struct processes *processes, struct thread *leader)
+proc_maps_comm (const struct proc_maps *maps, struct thread *leader)
 {
-  const struct source *source = processes->source;
+  const struct source *source = maps->source;
   char comm[COMM_SIZE];
   if ((!source->current && !polled (source, &leader->process))
       || !same_process (source, leader->tid)
@@ -88,44 +88,42 @@ proc_maps_comm (const struct processes *processes, struct thread *leader)
 }
 
 static bool
-read_map (struct processes *processes, struct thread *leader)
+read_map (struct proc_maps *maps, struct thread *leader)
 {
   struct process *process = &leader->process;
   bool again = process->read_at != 0 && !process->stale;
   process->stale = false;
-  process->losses = processes->losses;
+  process->losses = maps->losses;
   process->read_at = clock_ns (CLOCK_MONOTONIC);
-  if (!same_process (processes->source, leader->tid)
-      || dwfl_process_tracker_report_proc (processes->tracker, leader->tid)
-	     != 0)
+  if (!same_process (maps->source, leader->tid)
+      || dwfl_process_tracker_report_proc (maps->tracker, leader->tid) != 0)
     return false;
   /* It may have started another program.  */
-  if (again && polled (processes->source, process))
-    proc_maps_comm (processes, leader);
+  if (again && polled (maps->source, process))
+    proc_maps_comm (maps, leader);
   return true;
 }
 
 void
-proc_maps_before (struct processes *processes, struct thread *leader)
+proc_maps_before (struct proc_maps *maps, struct thread *leader)
 {
-  const struct source *source = processes->source;
+  const struct source *source = maps->source;
   const struct process *process = &leader->process;
   bool due;
   if (polled (source, process))
     due = (process->stale || process->read_at == 0
 	   || (source->setup.live && since_read (process) > POLL_INTERVAL));
   else
-    due = (source->current && process->losses != processes->losses
+    due = (source->current && process->losses != maps->losses
 	   && since_read (process) > POLL_INTERVAL);
   if (due)
-    read_map (processes, leader);
+    read_map (maps, leader);
 }
 
 bool
-proc_maps_retry (struct processes *processes, struct thread *leader,
-		 bool unmapped)
+proc_maps_retry (struct proc_maps *maps, struct thread *leader, bool unmapped)
 {
-  const struct source *source = processes->source;
+  const struct source *source = maps->source;
   const struct process *process = &leader->process;
   if (polled (source, process))
     {
@@ -137,7 +135,7 @@ proc_maps_retry (struct processes *processes, struct thread *leader,
 	   || process->read_at != 0)
     return false;
 
-  if (read_map (processes, leader))
+  if (read_map (maps, leader))
     return true;
   proc_maps_retried (leader, false);
   return false;

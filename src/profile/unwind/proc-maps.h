@@ -4,20 +4,28 @@
 #ifndef PROFILE_PROC_MAPS_H
 #define PROFILE_PROC_MAPS_H 1
 
-#include "processes.h"
+#include "../common/source.h"
+#include "threads.h"
+
+struct proc_maps
+{
+  const struct source *source;
+  Dwfl_Process_Tracker *tracker;
+  uint32_t losses; /* How many times events were lost.  */
+};
 
 /* Before a sample of LEADER's process, read its map if that is due.  */
-void proc_maps_before (struct processes *processes, struct thread *leader);
+void proc_maps_before (struct proc_maps *maps, struct thread *leader);
 
 /* A stack has ended badly, perhaps because an address is UNMAPPED.  Read the
    map if that may help, and return whether to try again.  */
-bool proc_maps_retry (struct processes *processes, struct thread *leader,
+bool proc_maps_retry (struct proc_maps *maps, struct thread *leader,
 		      bool unmapped);
 
 /* Note whether the second try got any further.  */
 void proc_maps_retried (struct thread *leader, bool helped);
 
 /* Name LEADER as /proc does.  Returns false if that cannot be done.  */
-bool proc_maps_comm (const struct processes *processes, struct thread *leader);
+bool proc_maps_comm (const struct proc_maps *maps, struct thread *leader);
 
 #endif /* proc-maps.h */

@@ -7,10 +7,9 @@
 #include <string.h>
 #include <libeu.h>
 #include <system.h>
-#include "../clock.h"
-#include "../trace.h"
-#include "proc-maps.h"
+#include "../common/clock.h"
 #include "processes.h"
+#include "trace.h"
 #include "vdso32.h"
 
 /* A process is ended at the second sweep that misses it, so this has to be
@@ -40,7 +39,7 @@ on_freed (void *arg, struct thread *leader)
 
 bool
 processes_init (struct processes *processes, const struct source *source,
-		const struct options *options)
+		const struct unwind_options *options)
 {
   *processes = (struct processes){
     .source = source,
@@ -50,6 +49,7 @@ processes_init (struct processes *processes, const struct source *source,
     = { .forgotten = on_forgotten, .freed = on_freed, .arg = processes },
     .vdso32_fd = -1,
   };
+  processes->maps = (struct proc_maps){ source, processes->tracker, 0 };
 
   const char *home = getenv ("HOME");
   const char *servers = getenv ("DEBUGINFOD_URLS");
@@ -172,7 +172,7 @@ on_comm (struct processes *processes, const struct event *event)
       /* Whichever thread called exec, it is now the main one.  */
       thread->exited = false;
       process->from_birth = process->in_exec = true;
-      process->losses = processes->losses;
+      process->losses = processes->maps.losses;
       check (processes, event,
 	     dwfl_process_tracker_report_exec (tracker, event->pid));
     }
@@ -233,7 +233,7 @@ void
 processes_update (struct processes *processes, const struct event *event)
 {
   if (event->type == EVENT_LOST)
-    processes->losses += !event->only_samples;
+    processes->maps.losses += !event->only_samples;
   else if (event->pid <= 0 || event->tid <= 0)
     return;
   else if (event->type == EVENT_MMAP)
@@ -260,7 +260,7 @@ processes_dwfl (struct processes *processes, struct thread *thread)
   if (leader->tid <= 0)
     return NULL;
   if (!thread->exited)
-    proc_maps_before (processes, leader);
+    proc_maps_before (&processes->maps, leader);
   return dwfl_process_tracker_find_pid (
       processes->tracker, leader->tid, thread->exited ? NULL : new_dwfl, NULL);
 }
@@ -296,7 +296,7 @@ processes_comm (const struct processes *processes, struct thread *thread)
     return thread->comm;
   if (leader->comm[0] == '\0' && leader->tid == 0)
     return "swapper";
-  if (leader->comm[0] == '\0' && !proc_maps_comm (processes, leader))
+  if (leader->comm[0] == '\0' && !proc_maps_comm (&processes->maps, leader))
     snprintf (leader->comm, sizeof leader->comm, ":%d", leader->tid);
   return leader->comm;
 }

@@ -4,9 +4,9 @@
 #ifndef PROFILE_PROCESSES_H
 #define PROFILE_PROCESSES_H 1
 
-#include "../options.h"
-#include "../source.h"
-#include "threads.h"
+#include "../common/source.h"
+#include "options.h"
+#include "proc-maps.h"
 
 struct processes
 {
@@ -14,7 +14,7 @@ struct processes
   int verbosity;
   Dwfl_Process_Tracker *tracker;
   struct threads threads;
-  uint32_t losses;    /* How many times events were lost.  */
+  struct proc_maps maps;
   int64_t sweep_due;  /* On the monotonic clock.  */
   size_t vdso32_size; /* 0 until it is asked for.  */
   int vdso32_fd;
@@ -23,7 +23,7 @@ struct processes
 
 /* Returns false after a message.  */
 bool processes_init (struct processes *processes, const struct source *source,
-		     const struct options *options);
+		     const struct unwind_options *options);
 
 void processes_free (struct processes *processes);
 

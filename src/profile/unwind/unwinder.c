@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <libeu.h>
 #include <system.h>
-#include "../trace.h"
 #include "chain.h"
 #include "proc-maps.h"
+#include "trace.h"
+#include "unwinder.h"
 #include "whole.h"
 
 /* How many events pass between two looks at the clock.  */
@@ -40,11 +41,11 @@ use_copy (struct unwinder *unwinder, struct thread *thread,
       || stack->stop == DWFL_STOP_TOO_DEEP || stack->depth == 0)
     return true;
 
-  /* The tracker ends a stack before a caller that it cannot place.  */
+  /* The tracker ends a stack before a caller that it cannot find.  */
   Dwfl_Mapping_Info info;
   bool unmapped = (stack->stop == DWFL_STOP_BAD_FRAME
 		   || !stack_mapping (stack, stack->depth - 1, &info));
-  if (!proc_maps_retry (&unwinder->processes, thread->leader, unmapped))
+  if (!proc_maps_retry (&unwinder->processes.maps, thread->leader, unmapped))
     return true;
   size_t depth = stack->depth;
   bool ok = walk (unwinder, stack);
@@ -75,7 +76,8 @@ unwind (struct unwinder *unwinder, struct thread *thread, struct stack *stack)
   if (has_copy && use_copy (unwinder, thread, stack))
     return FROM_COPY;
 
-  chain_stack (unwinder, stack);
+  chain_stack (stack, unwinder->pcs, unwinder->details,
+	       unwinder->options->max_frames);
   if (has_chain)
     return FROM_CHAIN;
   if (has_copy)
@@ -101,7 +103,7 @@ wanted_counter (struct unwinder *unwinder, const struct counter *counter)
 static void
 on_sample (struct unwinder *unwinder, const struct event *event)
 {
-  const struct options *options = unwinder->options;
+  const struct unwind_options *options = unwinder->options;
   struct processes *processes = &unwinder->processes;
   bool wanted = wanted_counter (unwinder, event->sample.counter);
   summary_count_counter (&unwinder->summary, event->sample.counter, wanted);
@@ -126,8 +128,11 @@ on_sample (struct unwinder *unwinder, const struct event *event)
     whole_stack (unwinder, &stack);
   if (unwinder->source->unwound != NULL)
     unwinder->source->unwound (unwinder->source, &stack);
+  struct process *process = &thread->leader->process;
   summary_count_stack (&unwinder->summary, &stack, origin,
-		       &thread->leader->process);
+		       process->samples++ == 0);
+  process->incomplete += stack.stop != DWFL_STOP_COMPLETE;
+  process->max_depth = MAX (process->max_depth, stack.depth);
   if (options->verbosity > 0)
     trace_stack (&stack, options->verbosity > 1);
   unwinder->writer->stack (unwinder->writer, &stack);
@@ -138,7 +143,7 @@ on_event (struct sink *sink, const struct event *event)
 {
   struct unwinder *unwinder = (struct unwinder *) sink;
   struct writer *writer = unwinder->writer;
-  if (unwinder->options->mode == MODE_NONE || sink->closed)
+  if (unwinder->options->drop_events || sink->closed)
     return;
 
   if (event->type == EVENT_SAMPLE)
@@ -170,7 +175,7 @@ on_idle (struct sink *sink)
 
 bool
 unwinder_init (struct unwinder *unwinder, struct source *source,
-	       const struct options *options)
+	       const struct unwind_options *options)
 {
   *unwinder = (struct unwinder){
     .sink = { .event = on_event, .idle = on_idle },

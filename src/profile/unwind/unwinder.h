@@ -4,7 +4,7 @@
 #ifndef PROFILE_UNWINDER_H
 #define PROFILE_UNWINDER_H 1
 
-#include "../summary.h"
+#include "../summary/summary.h"
 #include "processes.h"
 
 /* What a thread's stack was last read to be.  See whole.c.  */
@@ -19,7 +19,7 @@ struct reading
 struct unwinder
 {
   struct sink sink;
-  const struct options *options;
+  const struct unwind_options *options;
   struct source *source;
   struct processes processes;
   Dwfl_Stitcher *stitcher; /* Or NULL.  */
@@ -40,7 +40,7 @@ struct unwinder
 
 /* Returns false after a message.  UNWINDER has to be freed even then.  */
 bool unwinder_init (struct unwinder *unwinder, struct source *source,
-		    const struct options *options);
+		    const struct unwind_options *options);
 
 void unwinder_free (struct unwinder *unwinder);
 

@@ -1,0 +1,96 @@
+/* What every source of samples delivers, whatever its own format.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_EVENT_H
+#define PROFILE_EVENT_H 1
+
+#include <stdbool.h>
+#include <stdint.h>
+#include ELFUTILS_HEADER (dwfl)
+
+/* One of the things that a recording samples on, such as "cpu-clock".  */
+struct counter
+{
+  const char *name;
+  unsigned int index; /* From 0, in the recording's order.  */
+  bool nanoseconds;   /* Its periods are times, not counts.  */
+  uint64_t period;    /* The fixed or nominal period, or 0.  */
+};
+
+#define MAX_BUILD_ID_SIZE 64
+
+/* In a call chain, these say whose the addresses after them are.  Sysprof
+   has taken them over from perf.  */
+#define CONTEXT_KERNEL ((uint64_t) -128)
+#define CONTEXT_USER ((uint64_t) -512)
+#define CONTEXT_LOWEST ((uint64_t) -4095)
+
+struct sample
+{
+  const struct counter *counter;
+  uint64_t period;
+  /* Registers and stack copy.  USER.n_regs is 0 if there are none.  */
+  Dwfl_Perf_Sample user;
+  /* The memory from the same stack pointer up, as it was a little later, if
+     LATER_SIZE is not 0.  It may be overwritten.  */
+  void *later_stack;
+  size_t later_size;
+  uint64_t later_time; /* By when it was read, on the clock of the events.  */
+  /* Chains that came unwound, innermost first and without context markers.
+     USER_CHAIN is used only where there is no stack copy.  */
+  const uint64_t *kernel_chain;
+  size_t kernel_depth;
+  const uint64_t *user_chain;
+  size_t user_depth;
+  /* No chain was recorded, so the chains hold only the sampled address.  */
+  bool address_only;
+  /* The stack copy ended at memory that could not be read.  */
+  bool short_copy;
+};
+
+enum event_type
+{
+  EVENT_SAMPLE,
+  EVENT_MMAP,
+  EVENT_COMM,
+  EVENT_FORK,
+  EVENT_EXIT,
+  EVENT_LOST,
+  EVENT_OTHER, /* Has meaning only in the source's own format.  */
+};
+
+/* An event and all that it points to last only while it is handled.  */
+struct event
+{
+  enum event_type type;
+  pid_t pid;
+  pid_t tid;
+  int cpu;	 /* Or -1.  */
+  uint64_t time; /* In nanoseconds, on the source's clock.  */
+  /* A frame of a Sysprof stream that a capture takes as it is, or NULL.  */
+  const void *frame;
+  size_t frame_size;
+  union
+  {
+    struct sample sample;
+    Dwfl_Mapping mmap;
+    struct
+    {
+      const char *name;
+      bool exec;
+      bool found; /* The thread ran before sampling began, and still does.  */
+    } comm;
+    struct
+    {
+      pid_t pid;
+      pid_t tid;
+    } parent; /* Of EVENT_FORK.  */
+    struct
+    {
+      uint64_t lost;	 /* How many records.  */
+      bool only_samples; /* So the maps are still right.  */
+    };
+  };
+};
+
+#endif /* event.h */

@@ -1,0 +1,64 @@
+/* The interface between a source of events and the stages after it.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_SOURCE_H
+#define PROFILE_SOURCE_H 1
+
+#include "event.h"
+#include "writer.h"
+
+/* Exit statuses.  argp gives 64 for a usage error.  */
+enum
+{
+  EXIT_OK = 0,
+  EXIT_PARTIAL = 1, /* The input ended early; all before that is written.  */
+  EXIT_BAD = 2,	    /* Nothing could be done.  */
+};
+
+/* Where a source delivers.  */
+struct sink
+{
+  /* Take the next event in time order.  */
+  void (*event) (struct sink *sink, const struct event *event);
+  /* The source is about to wait for more.  */
+  void (*idle) (struct sink *sink);
+  /* Set when the output has failed, so that the source should end.  */
+  bool closed;
+};
+
+/* Each source's own state starts with this, zeroed and then filled in when
+   the source is opened.  */
+struct source
+{
+  /* Deliver all events.  Returns an exit status, having said why if that is
+     not EXIT_OK.  */
+  int (*run) (struct source *source, struct sink *sink);
+  /* Hear what became of a sample.  May be NULL.  */
+  void (*unwound) (struct source *source, const struct stack *stack);
+  /* Return the exit status, given that of a run whose output is closed.  May
+     be NULL.  */
+  int (*conclude) (struct source *source, int status);
+  /* Free SOURCE, and the counters of its samples.  */
+  void (*close) (struct source *source);
+
+  /* All but OUT and INLINES.  */
+  struct writer_setup setup;
+  /* The DWFL_TRACKER_* flags that describe the source.  */
+  uint64_t tracker_flags;
+  /* We take the samples ourselves.  */
+  bool sampling;
+  /* The events are known to be of the last few seconds, so /proc can make
+     up for lost ones.  This may change as the source runs.  */
+  bool current;
+  /* Of several counters, the one to show unless the user picks another.  It
+     is set before the first sample is delivered, or stays NULL.  */
+  const struct counter *preferred;
+  /* As in a Sysprof stream: a fork may be of a thread or a process, an exit
+     is only that of the main thread, an exec looks like a rename, and a
+     process may come without its mappings.  */
+  bool vague;
+  /* When a saved input was last written, in nanoseconds since the epoch.  */
+  int64_t saved_time;
+};
+
+#endif /* source.h */

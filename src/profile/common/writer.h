@@ -1,0 +1,38 @@
+/* The interface of the output formats.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_WRITER_H
+#define PROFILE_WRITER_H 1
+
+#include <stdio.h>
+#include "stack.h"
+
+/* What a writer may need to know of the run.  It outlives the writer.  */
+struct writer_setup
+{
+  FILE *out;	     /* The caller checks it for errors and closes it.  */
+  const char *title; /* The command or input that was profiled.  */
+  bool inlines;	     /* Expand inlined calls.  */
+  bool live;	     /* The PIDs are those of this machine's /proc.  */
+  bool this_machine; /* Files such as /tmp/perf-PID.map can be its own.  */
+  bool this_kernel;  /* It ran on the kernel that runs now.  */
+  /* A kernel symbol and the address that it had, if the recording says.  */
+  const char *kernel_anchor;
+  uint64_t kernel_anchor_address;
+  int64_t start_time; /* In nanoseconds since the epoch, or 0.  */
+  /* The header of the input, if that is a Sysprof stream.  */
+  const unsigned char *sysprof_header;
+};
+
+/* Each format's own state starts with this.  */
+struct writer
+{
+  /* Take any event but a sample, before the tracker hears of it.  May be
+     NULL.  */
+  void (*event) (struct writer *writer, const struct event *event);
+  void (*stack) (struct writer *writer, const struct stack *stack);
+  /* Write what is left, and free WRITER.  */
+  void (*finish) (struct writer *writer);
+};
+
+#endif /* writer.h */

@@ -1,0 +1,165 @@
+/* The counts that are printed at the end of a run.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#include <config.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <libeu.h>
+#include <system.h>
+#include "../common/text.h"
+#include "summary.h"
+
+/* The advice names only the first few, so this need not be exact.  */
+#define MAX_FILES_COUNTED 1024
+
+void
+summary_count_counter (struct summary *summary, const struct counter *counter,
+		       bool shown)
+{
+  if (counter->index >= summary->n_counters)
+    {
+      size_t count = counter->index + 1;
+      summary->counters
+	  = xrealloc (summary->counters, count * sizeof *summary->counters);
+      while (summary->n_counters < count)
+	summary->counters[summary->n_counters++] = (struct counter_total){ 0 };
+    }
+  struct counter_total *total = &summary->counters[counter->index];
+  total->counter = counter;
+  total->samples++;
+  total->shown = shown;
+}
+
+/* Count in FILES the file in which STACK ends.  */
+static void
+blame_file (struct summary *summary, struct intern *files,
+	    const struct stack *stack)
+{
+  Dwfl_Mapping_Info info;
+  if (stack->depth == 0)
+    return;
+  if (!stack_mapping (stack, stack->depth - 1, &info))
+    {
+      /* In exec, the registers outlive the old program and its stack.  */
+      summary->unmapped += stack->event->sample.user.stack_size != 0;
+      return;
+    }
+
+  const char *name = info.name;
+  if (name == NULL)
+    {
+      summary->generated++;
+      return;
+    }
+
+  files->value_size = sizeof (uint64_t);
+  uint64_t *count = intern_find (files, name, strlen (name));
+  if (count == NULL && files->count < MAX_FILES_COUNTED)
+    count = intern_value (files, intern (files, name, strlen (name), NULL));
+  if (count != NULL)
+    ++*count;
+}
+
+static void
+count_cut (struct summary *summary, const struct stack *stack)
+{
+  const struct sample *sample = &stack->event->sample;
+  size_t size = sample->user.stack_size;
+  bool elsewhere
+      = (stack->depth != 0
+	 && stack->details[stack->depth - 1].sp - stack->details[0].sp > size);
+  if (size != 0 && (sample->short_copy || elsewhere))
+    summary->short_copies++;
+  else if (size != 0)
+    {
+      summary->full_copies++;
+      summary->largest_full_copy = MAX (summary->largest_full_copy, size);
+    }
+}
+
+void
+summary_count_stack (struct summary *summary, const struct stack *stack,
+		     enum stack_origin origin, bool first)
+{
+  summary->samples++;
+  summary->processes += first;
+  summary->stops[stack->stop]++;
+  summary->origins[origin]++;
+  summary->inferred += stack->inferred != 0;
+
+  if (stack->stop == DWFL_STOP_TRUNCATED)
+    count_cut (summary, stack);
+  else if (stack->stop == DWFL_STOP_MISSING_FILE)
+    blame_file (summary, &summary->missing_files, stack);
+  else if (stack->stop == DWFL_STOP_NO_UNWIND_INFO && origin == FROM_COPY)
+    blame_file (summary, &summary->bare_files, stack);
+}
+
+static void
+print_row (const struct summary *summary, uint64_t count, const char *what)
+{
+  if (count != 0)
+    fprintf (stderr, "%10" PRIu64 " %5.1f%%  %s\n", count,
+	     summary_share (summary, count), what);
+}
+
+static void
+print_counters (const struct summary *summary)
+{
+  size_t left_out = 0;
+  for (size_t i = 0; i < summary->n_counters; i++)
+    left_out
+	+= summary->counters[i].samples != 0 && !summary->counters[i].shown;
+  if (left_out == 0)
+    return;
+
+  fputs (_("Events are not added up; pick one by its name or number with "
+	   "--only-event:\n"),
+	 stderr);
+  for (size_t i = 0; i < summary->n_counters; i++)
+    {
+      const struct counter_total *total = &summary->counters[i];
+      if (total->samples == 0)
+	continue;
+      char name[TEXT_SIZE];
+      printable (name, total->counter->name);
+      fprintf (stderr, _("  %zu. %s: %" PRIu64 " samples, %s\n"), i + 1, name,
+	       total->samples, total->shown ? _("shown") : _("left out"));
+    }
+}
+
+void
+summary_print (const struct summary *summary, uint64_t files)
+{
+  if (summary->samples != 0)
+    error (0, 0,
+	   _("%" PRIu64 " samples, %" PRIu64 " processes, %" PRIu64 " files"),
+	   summary->samples, summary->processes, files);
+  else if (summary->n_counters != 0)
+    error (
+	0, 0,
+	_("no sample is of the kind that was asked for; nothing was written"));
+  else
+    error (0, 0, _("there were no samples"));
+
+  for (int stop = DWFL_STOP_COMPLETE; stop < DWFL_STOP_CALLBACK; stop++)
+    print_row (summary, summary->stops[stop], dwfl_stop_reason_str (stop));
+  print_row (summary, summary->inferred, _("of all have inferred frames"));
+  print_row (summary, summary->origins[FROM_CHAIN],
+	     _("of all are the recorder's own call chains"));
+
+  print_counters (summary);
+  if (summary->filtered != 0)
+    fprintf (stderr,
+	     _("%" PRIu64 " samples of other threads were left out.\n"),
+	     summary->filtered);
+}
+
+void
+summary_free (struct summary *summary)
+{
+  intern_clear (&summary->missing_files);
+  intern_clear (&summary->bare_files);
+  free (summary->counters);
+}

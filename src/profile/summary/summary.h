@@ -1,0 +1,73 @@
+/* The counts that are printed at the end of a run.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_SUMMARY_H
+#define PROFILE_SUMMARY_H 1
+
+#include "../common/intern.h"
+#include "../common/source.h"
+
+enum stack_origin
+{
+  FROM_COPY,	      /* Unwound by us, or all in the kernel.  */
+  FROM_UNUSABLE_COPY, /* Its registers are not ones that we can start from.  */
+  FROM_CHAIN,	      /* Unwound by the recorder.  */
+  FROM_ADDRESS,	      /* Recorded without a stack.  */
+  N_ORIGINS
+};
+
+struct counter_total
+{
+  const struct counter *counter;
+  uint64_t samples;
+  bool shown;
+};
+
+/* It starts as zero, but for STITCHING.  */
+struct summary
+{
+  bool stitching;
+  uint64_t samples; /* Those that were written.  */
+  uint64_t processes;
+  uint64_t filtered;
+  uint64_t lost;
+  uint64_t inferred;
+  uint64_t stops[DWFL_STOP_CALLBACK];
+  uint64_t origins[N_ORIGINS];
+
+  /* Of the truncated stacks with a copy, those whose copy was as large as it
+     could be, and the others.  */
+  uint64_t full_copies;
+  uint64_t short_copies;
+  size_t largest_full_copy;
+  /* How many stacks ended in each file, in anonymous memory, and in none.  */
+  struct intern missing_files;
+  struct intern bare_files;
+  uint64_t generated;
+  uint64_t unmapped;
+
+  struct counter_total *counters; /* By index.  */
+  size_t n_counters;
+};
+
+/* Count a sample of COUNTER, which is to be SHOWN or not.  */
+void summary_count_counter (struct summary *summary,
+			    const struct counter *counter, bool shown);
+
+/* Count STACK, which may be the FIRST of its process.  */
+void summary_count_stack (struct summary *summary, const struct stack *stack,
+			  enum stack_origin origin, bool first);
+
+/* Print SUMMARY of a run in which FILES were opened.  */
+void summary_print (const struct summary *summary, uint64_t files);
+
+void summary_free (struct summary *summary);
+
+/* Return COUNT as a percentage of SUMMARY's samples.  */
+static inline double
+summary_share (const struct summary *summary, uint64_t count)
+{
+  return 100.0 * (double) count / (double) summary->samples;
+}
+
+#endif /* summary.h */
