@@ -42,6 +42,9 @@ many: many.c
 inlined: inlined.cc templates.cc
 	$(CXX) -std=c++17 -O2 -g -pthread -o $@ $<
 
+threads: threads.cc
+	$(CXX) -std=c++17 -O1 -foptimize-sibling-calls -pthread -o $@ $<
+
 # framehop and its dependencies, as bench/peers unpacks them.
 RUSTC = rustc -C opt-level=3 -C codegen-units=1 -C panic=abort -L crates
 crate = $(RUSTC) --crate-type rlib --out-dir crates --cap-lints allow \

@@ -12,8 +12,10 @@ from typing import IO, Any, Callable, Iterable, Mapping, TypeVar, Union
 
 TOP = Path(__file__).resolve().parent.parent
 WORK = TOP / "build/bench"
-TOOL = TOP / "build/root/bin/eu-stacktrace"
-STOCK_TOOL = TOP / "build/stock/root/bin/eu-stacktrace"
+ROOT = TOP / "build/root"
+STOCK_ROOT = TOP / "build/stock/root"
+TOOL = ROOT / "bin/eu-stacktrace"
+STOCK_TOOL = STOCK_ROOT / "bin/eu-stacktrace"
 ROUNDS = int(os.environ.get("ROUNDS") or 3)
 PR_SET_CHILD_SUBREAPER = 36
 

@@ -54,6 +54,12 @@ def record(name: str, argv: list[Word], hertz: int, stack: int = 8192,
     return path
 
 
+def short_recording(workload: str) -> Path:
+    """Record at a profiler's usual rate, for programs that are slow."""
+    return record(f"{workload}-short", command(workload),
+                  500 if workload == "cxx" else 1000, stack_size(workload))
+
+
 def recording(workload: str) -> Path:
     hertz = {"cxx": 2000, "build": 3000}.get(workload, 5000)
     return record(workload, command(workload), hertz, stack_size(workload),

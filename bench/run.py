@@ -4,10 +4,11 @@
 
 usage: run.py [record] [PART...] [docs]
 
-The parts are library, sharing, calls, folded, sysprof, inline, growth, live
-and stitch; "all", or no argument, runs each.  "record" first throws away the
-recordings, and "docs" writes the latest figures into docs/performance.md.
-Exits with 1 if a target is missed.
+The parts are clients, library, sharing, calls, folded, sysprof, inline,
+growth, live and stitch; "all", or no argument, runs each.  "record" first
+throws away the recordings, and "docs" writes the latest figures into
+docs/performance.md.  Exits with 1 if a target of targets.py is missed, or if a
+client's output differs.
 """
 
 import json
@@ -19,14 +20,17 @@ import sys
 import textwrap
 from pathlib import Path
 
+import clients
 import library
 import sysprof
 import tool
 from common import TOP, WORK, Figures, run
 from publish import publish
 from tables import markdown, tables
+from targets import verdicts
 
-PARTS = {"library": library.unwinding, "sharing": library.sharing,
+PARTS = {"clients": clients.clients,
+         "library": library.unwinding, "sharing": library.sharing,
          "calls": library.calls, "folded": tool.folded,
          "sysprof": sysprof.streams, "inline": tool.inline,
          "growth": tool.growth}
@@ -48,8 +52,7 @@ def machine() -> str:
     return textwrap.fill(
         f"Measured on {len(os.sched_getaffinity(0))} CPUs ({model}) under "
         f"{platform.freedesktop_os_release()['PRETTY_NAME']}, with "
-        f"{', '.join(versions)}. The load average was "
-        f"{os.getloadavg()[1]:.0f}.", 79)
+        f"{', '.join(versions)}.", 79)
 
 
 def main(wanted: set[str]) -> int:
@@ -59,7 +62,8 @@ def main(wanted: set[str]) -> int:
         sys.exit("The benchmarks are for x86_64.")
     if "all" in wanted or wanted <= {"record"}:
         wanted |= {*PARTS, *SCRIPTS}
-    for name in ("DEBUGINFOD_URLS", "MAKEFLAGS", "MAKELEVEL"):
+    for name in ("DEBUGINFOD_URLS", "ELFUTILS_NO_CACHE", "MAKEFLAGS",
+                 "MAKELEVEL"):
         os.environ.pop(name, None)
     os.environ["CCACHE_DISABLE"] = "1"
     WORK.mkdir(parents=True, exist_ok=True)
@@ -71,14 +75,16 @@ def main(wanted: set[str]) -> int:
     results: Figures = {}
     for name, part in PARTS.items():
         if name in wanted:
-            latest[name] = results[name] = part()
+            results[name] = part()
+            latest.setdefault(name, {}).update(results[name])
             latest["machine"] = machine()
             RESULTS.write_text(json.dumps(latest, indent=1))
 
-    text = "\n".join(markdown(table) for table in tables(results).values()
+    text = "\n".join(markdown(table) for table in
+                     [*tables(results).values(), *verdicts(results)]
                      if len(table) > 1)
     print(text, flush=True)
-    missed = "MISSED" in text
+    missed = "MISSED" in text or "DIFFERS" in text
     for name, script in SCRIPTS.items():
         if name in wanted:
             missed |= subprocess.call([sys.executable,

@@ -4,9 +4,11 @@
    usage: replay-PEER RECORDING VARIANT PASSES
 
    Prints, as JSON, the nanoseconds of CPU time for a frame in the first pass
-   and in the best of PASSES more.  */
+   and in the best of PASSES more.  If PASSES is 0, prints the stacks of one
+   pass instead.  */
 
 #include <config.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include "measure.h"
@@ -101,6 +103,18 @@ run_pass (const struct recording *recording, bool again,
   return pass;
 }
 
+static void
+print_stacks (const struct recording *recording)
+{
+  struct stack stack;
+  for (size_t i = 0; i < recording->nsteps; i++)
+    {
+      peer_step (&recording->steps[i], false, &stack);
+      for (size_t j = 0; j < stack.depth; j++)
+	printf ("%" PRIx64 "%c", stack.pcs[j], j + 1 < stack.depth ? ' ' : '\n');
+    }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -122,9 +136,15 @@ main (int argc, char **argv)
     error_exit (errno, "mmap");
 
   peer_begin (argv[2]);
+  long passes = strtol (argv[3], NULL, 10);
+  if (passes == 0)
+    {
+      print_stacks (&recording);
+      return 0;
+    }
   struct pass cold = run_pass (&recording, false, outcomes);
   double warm = cold.time;
-  for (long left = strtol (argv[3], NULL, 10); left > 0; left--)
+  while (passes-- > 0)
     {
       struct pass pass = run_pass (&recording, true, outcomes);
       warm = MIN (warm, pass.time * cold.frames / pass.frames);
