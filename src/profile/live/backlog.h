@@ -6,7 +6,7 @@
 
 #include "../common/event.h"
 
-/* An event, with what had to be gathered for it at once.  */
+/* An event, with what had to be fetched for it at once.  */
 struct entry
 {
   struct event event;

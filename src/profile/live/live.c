@@ -5,7 +5,7 @@
 
 /* Two threads share the work:
 
-     rings -> watch, gather -> backlog -> this file -> the sink
+     rings -> watch, drain -> backlog -> this file -> the sink
 
    The first does only what cannot wait.  */
 
@@ -41,8 +41,8 @@ note_stack (struct source *source, const struct stack *stack)
   struct live *live = (struct live *) source;
   live->status.samples++;
   live->status.complete += stack->stop == DWFL_STOP_COMPLETE;
-  if (live->watch.gatherer->reach != NULL)
-    reach_learn (live->watch.gatherer->reach, stack);
+  if (live->watch.drain->reach != NULL)
+    reach_learn (live->watch.drain->reach, stack);
 }
 
 static void
@@ -64,7 +64,7 @@ deliver (struct live *live, struct entry *entry, struct sink *sink)
   if (fd >= 0)
     close (fd);
   if (entry->held != NULL)
-    held_file_drop (live->watch.gatherer->held_files, entry->held);
+    held_file_drop (live->watch.drain->held_files, entry->held);
 }
 
 static void
@@ -85,11 +85,11 @@ introduce (pid_t pid, pid_t tid, void *arg)
 static void
 deliver_all (struct live *live, struct sink *sink)
 {
-  struct gatherer *gatherer = live->watch.gatherer;
+  struct drain *drain = live->watch.drain;
   status_init (&live->status, live->watch.command != NULL);
-  while (backlog_wait (gatherer->backlog, LATENCY))
+  while (backlog_wait (drain->backlog, LATENCY))
     {
-      for (struct entry *entry; (entry = backlog_next (gatherer->backlog));)
+      for (struct entry *entry; (entry = backlog_next (drain->backlog));)
 	deliver (live, entry, sink);
       sink->idle (sink);
       if (sink->closed)
@@ -99,7 +99,7 @@ deliver_all (struct live *live, struct sink *sink)
     }
   status_erase (&live->status);
 
-  struct entry last = { .event = gather_losses (gatherer) };
+  struct entry last = { .event = drain_losses (drain) };
   if (last.event.lost > 0)
     deliver (live, &last, sink);
 }
@@ -140,8 +140,8 @@ static void
 close_live (struct source *source)
 {
   struct live *live = (struct live *) source;
-  if (live->watch.gatherer != NULL)
-    gatherer_free (live->watch.gatherer);
+  if (live->watch.drain != NULL)
+    drain_free (live->watch.drain);
   if (live->watch.signals >= 0)
     close (live->watch.signals);
   sampler_close (&live->sampler);
@@ -207,7 +207,7 @@ prepare (struct live *live, const struct live_options *options)
   if (!sampler_open (&live->sampler, options)
       || !sampler_attach (&live->sampler, live->command.pid))
     return false;
-  live->watch.gatherer = gatherer_new (&live->sampler, live->context.stitch);
+  live->watch.drain = drain_new (&live->sampler, live->context.stitch);
   return true;
 }
 

@@ -116,7 +116,7 @@ linger (struct watch *watch)
 static struct pollfd *
 poll_list (const struct watch *watch)
 {
-  const struct sampler *sampler = watch->gatherer->sampler;
+  const struct sampler *sampler = watch->drain->sampler;
   struct pollfd *list = xcalloc (1 + sampler->n_rings, sizeof *list);
   struct pollfd *next = list;
   *next++ = (struct pollfd){ watch->signals, POLLIN, 0 };
@@ -130,8 +130,8 @@ static void *
 keep_watch (void *arg)
 {
   struct watch *watch = arg;
-  struct gatherer *gatherer = watch->gatherer;
-  struct sampler *sampler = gatherer->sampler;
+  struct drain *drain = watch->drain;
+  struct sampler *sampler = drain->sampler;
   const struct live_options *options = sampler->options;
   struct pollfd *list = poll_list (watch);
   int64_t interval = batch_interval (sampler);
@@ -147,7 +147,7 @@ keep_watch (void *arg)
       /* A wakeup costs more than unwinding a sample, so sleep through them
 	 unless there is a reason not to.  */
       bool batch
-	  = (gather (gatherer) > 0 && gatherer->haste == 0 && interval > 0);
+	  = (drain_rings (drain) > 0 && drain->haste == 0 && interval > 0);
       int64_t now = clock_ns (CLOCK_MONOTONIC);
       if (now >= end)
 	break;
@@ -159,7 +159,7 @@ keep_watch (void *arg)
 	break;
     }
 
-  gather_last (gatherer);
+  drain_last (drain);
   free (list);
   linger (watch);
   return NULL;

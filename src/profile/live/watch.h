@@ -7,13 +7,13 @@
 #include <pthread.h>
 
 #include "command.h"
-#include "gather.h"
+#include "drain.h"
 
 /* This thread reads no file, writes nothing and waits for no other, so
    whatever holds up unwinding or output does not hold up the rings.  */
 struct watch
 {
-  struct gatherer *gatherer;
+  struct drain *drain;
   struct command *command; /* Or NULL.  */
   int signals;		   /* From watch_signals.  */
   bool cancelled;	   /* Relaxed atomic, for another thread to set.  */

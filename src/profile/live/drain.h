@@ -1,8 +1,8 @@
 /* Moving records from the rings to the backlog.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifndef PROFILE_LIVE_GATHER_H
-#define PROFILE_LIVE_GATHER_H 1
+#ifndef PROFILE_LIVE_DRAIN_H
+#define PROFILE_LIVE_DRAIN_H 1
 
 #include "../order/order.h"
 #include "../source/perf-record.h"
@@ -14,7 +14,7 @@
 
 #define NOTICED_SLOTS 4096
 
-struct gatherer
+struct drain
 {
   struct sampler *sampler;
   struct backlog *backlog;
@@ -41,17 +41,17 @@ struct gatherer
 };
 
 /* SAMPLER must be attached.  With COMPLETE, read the rest of cut stacks.  */
-struct gatherer *gatherer_new (struct sampler *sampler, bool complete);
-void gatherer_free (struct gatherer *gatherer);
+struct drain *drain_new (struct sampler *sampler, bool complete);
+void drain_free (struct drain *drain);
 
 /* Empty the rings in time order.  Returns how many samples there were.  */
-size_t gather (struct gatherer *gatherer);
+size_t drain_rings (struct drain *drain);
 
 /* Return an event for the losses that are not yet reported.  */
-struct event gather_losses (const struct gatherer *gatherer);
+struct event drain_losses (const struct drain *drain);
 
-/* Stop sampling, gather what is left and close the backlog.  Some losses may
+/* Stop sampling, take what is left and close the backlog.  Some losses may
    stay unreported.  */
-void gather_last (struct gatherer *gatherer);
+void drain_last (struct drain *drain);
 
-#endif /* gather.h */
+#endif /* drain.h */
