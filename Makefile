@@ -110,7 +110,7 @@ rpm: needs-rpm dist
 
 # Checks of what is shipped.
 
-check-apply: needs-refresh series
+check-apply: needs-apply series
 	@scripts/check-series apply
 
 check-series: needs-check check-apply

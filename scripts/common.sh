@@ -6,8 +6,18 @@ set -euo pipefail
 unset DEBUGINFOD_URLS CDPATH
 
 top=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-build=$top/build
-version=0.192
+
+bases() { sed '/^#/d; s/ .*//' "$top/scripts/bases.txt"; }
+default_base=$(bases | sed -n 1p)
+version=${BASE:-$default_base}
+
+# build_dir VERSION: print where that base is built.
+build_dir() {
+  if [ "$1" = "$default_base" ]; then echo "$top/build"; else echo "$top/build/$1"; fi
+}
+
+build=$(build_dir "$version")
+shown=${build#"$top"/}
 tarball=$build/elfutils-$version.tar.bz2
 dist_tarball=$build/dist/elfutils-$version-tracker.tar.bz2
 
@@ -20,6 +30,9 @@ die() {
   [ $# -eq 0 ] || printf '  %s\n' "$@" >&2
   exit 1
 }
+
+read -r _ debian_suite sha256 < <(awk -v v="$version" '$1 "" == v' "$top/scripts/bases.txt") ||
+  die "BASE is $version, but must be one of: $(bases | xargs)"
 
 # List our files by their paths in the elfutils tree.
 our_files() {
@@ -53,10 +66,10 @@ diff_sources() {
     -x ylwrap -x elfutils.spec -x autom4te.cache -x '*~' "$@"
 }
 
-# Print, as a patch, the edits made to base files in build/src.
-tree_edits() {
-  (cd "$build" && diff_sources -u patched src || true) |
-    sed -e '/^Only in /d' -e '/^diff -r/d'
+# List the base files that have been edited in src.
+edited_files() {
+  (cd "$build" && LC_ALL=C diff_sources -q patched src || true) |
+    sed -n 's,^Files patched/\(.*\) and .*,\1,p'
 }
 
 # pristine DIR: make DIR a copy of the unpatched base.
@@ -74,6 +87,20 @@ apply() {
     patch -s -f -p1 -F0 --no-backup-if-mismatch -d "$dir" <"$file" ||
       die "${file#"$top"/} does not apply"
   done
+}
+
+# patch_parts NAME: list the files that make up a patch for this base.
+patch_parts() {
+  [ ! -f "$top/patches/$version/$1" ] || echo "$top/patches/$version/$1"
+  echo "$top/patches/$1"
+}
+
+# apply_patch DIR NAME: make the edits of one patch of the series.
+apply_patch() {
+  local part
+  while read -r part; do
+    if grep -q '^+++ ' "$part"; then apply "$1" "$part"; fi
+  done < <(patch_parts "$2")
 }
 
 # git, without the user's settings, for repositories that we throw away.
@@ -135,40 +162,47 @@ tally() {
     }' "$@"
 }
 
-# Print the commit message of a patch.
-patch_header() { sed '/^--- /,$d' "$top/patches/$1"; }
-
-# List the files of ours that a patch's ChangeLog entry adds or rewrites.
-# An entry may name several, and may run over several lines.
-added_files() {
-  patch_header "$1" | tr '\n\t' '  ' | tr '*' '\n' |
-    sed -n 's/^ \([^:()]*\): *\(New \(file\|director\|test\)\|Rewrite\).*/\1/p' |
-    tr -s ', ' '\n' | awk 'NR == FNR { ours[NR] = $0; next }
-      {
-        for (i in ours)
-          if (ours[i] == $0 || (/\/$/ && index(ours[i], $0) == 1))
-            print ours[i]
-      }' <(our_files) - | LC_ALL=C sort -u
+# Print the commit message of a patch: this base's own, if it has one.
+patch_header() {
+  local part header
+  while read -r part; do
+    header=$(sed '/^--- a\//,$d' "$part")
+    [ -z "$header" ] || break
+  done < <(patch_parts "$1")
+  echo "$header"
 }
 
-# The export puts each file of ours into the one patch that names it.
-check_owners() {
+# List the files and folders that a patch's ChangeLog entry adds or rewrites.
+# An entry may name several, and may run over several lines.
+added_paths() {
+  patch_header "$1" | tr '\n\t' '  ' | tr '*' '\n' |
+    sed -n 's/^ \([^:()]*\): *\(New \(file\|director\|test\)\|Rewrite\).*/\1/p' |
+    tr -s ', ' '\n'
+}
+
+# Print "FILE PATCH" for each file of ours.  It goes into the patch that names
+# it, or else its nearest folder.  Fails unless there is just one.
+owners() {
   local name
-  for name in $(series); do added_files "$name" | sed "s/\$/ $name/"; done |
-    awk 'NR == FNR { n[$0] = 0; next }
-      { n[$1]++; by[$1] = by[$1] " " $2 }
-      END {
-        for (file in n)
-          if (n[file] != 1) {
-            print file ": added by " n[file] " patch headers, not 1" by[file]
-            failed = 1
-          }
-        exit failed
-      }' <(our_files) - | sort
+  for name in $(series); do added_paths "$name" | sed "s/\$/ $name/"; done |
+    awk 'NR == FNR { n[$1]++; by[$1] = by[$1] " " $2; next }
+      {
+        for (path = $0; path != "" && !(path in n); ) sub("[^/]*/?$", "", path)
+        if (n[path] == 1) {
+          print $0 by[path]
+        } else {
+          print $0 ": added by " n[path] + 0 " patch headers, not 1" by[path] >"/dev/stderr"
+          failed = 1
+        }
+      }
+      END { exit failed }' - <(our_files)
 }
 
 # variable DIR NAME: print the words of a variable of DIR/Makefile.
 variable() { make -s -C "$1" "print-$2" | sed -n "s/^$2=//p"; }
 
 # Is this test, or test program, one of ours?
-is_ours() { [[ $1 == */* ]] || ! grep -qwF "$1" "$build/base/tests/Makefile.am"; }
+is_ours() { [[ $1 == */* ]]; }
+
+# List our symbol version nodes.
+our_nodes() { sed -n 's/^\(ELFUTILS_[^ ]*\) *{.*/\1/p' "$top/libdw/tracker.map"; }

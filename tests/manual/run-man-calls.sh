@@ -8,8 +8,8 @@
 
 need groff cc
 
-calls=$(sed -n '/^ELFUTILS_TRACKER_/,/^}/s/^ *\(dwfl.*\);/\1/p' "$top/libdw/libdw.map")
-[ -n "$calls" ] || fail "libdw.map has no calls of the tracker"
+calls=$(sed -n '/^ELFUTILS_TRACKER_/,/^}/s/^ *\(dwfl.*\);/\1/p' "$top/libdw/tracker.map")
+[ -n "$calls" ] || fail "tracker.map has no calls of the tracker"
 
 for call in $calls; do
   grep -qw "$call.3" "$top/doc/tracker.am" || fail "$call.3 is not installed"
@@ -29,8 +29,7 @@ done
 } >synopses.c
 cc -Werror -fsyntax-only -I"$top/libdwfl" -I"$top/libdw" -I"$top/libelf" synopses.c
 
-sed -n '/^\/\* Tracking many processes/,$p' "$top/libdwfl/libdwfl.h" |
-  cc -fpreprocessed -dD -E -P -xc - >header
+cc -fpreprocessed -dD -E -P "$top/libdwfl/libdwfl_tracker.h" >header
 constants=$(grep -ow 'DWFL_[A-Z_]*' header)
 for constant in $constants; do
   grep -qw "$constant" ./*.txt || fail "no page has $constant"

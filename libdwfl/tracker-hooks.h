@@ -1,0 +1,57 @@
+/* What the rest of libdwfl calls in the tracker.  libdwflP.h includes this.
+   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+
+#ifndef TRACKER_HOOKS_H
+#define TRACKER_HOOKS_H 1
+
+/* Take DWFL, which is being ended, from its tracker.  */
+extern void __libdwfl_untrack (Dwfl *dwfl) internal_function;
+
+/* In a tracked Dwfl, make the find_elf callback for MOD.  Only a lack of
+   memory or descriptors is an error, after which MOD may try again.  */
+extern Dwfl_Error __libdwfl_module_find_elf (Dwfl_Module *mod)
+    internal_function;
+extern bool __libdwfl_module_may_retry (Dwfl_Module *mod) internal_function;
+
+/* Release the shared file of MOD, which is being freed.  */
+extern void __libdwfl_module_unbind (Dwfl_Module *mod) internal_function;
+
+/* If MOD is that of a symbol index, make all of its file safe to read.
+   Returns false with MOD->symerr set if that fails.  */
+extern bool __libdwfl_pin_for_dynsym (Dwfl_Module *mod) internal_function;
+
+/* Answer as __libdwfl_addrsym does, with the result in *NAMEP, from the index
+   of MOD's shared file.  Returns false if MOD cannot have one.  */
+extern bool __libdwfl_shared_addrsym (Dwfl_Module *mod, GElf_Addr addr,
+				      const char **namep, GElf_Off *off,
+				      GElf_Sym *sym, GElf_Word *shndxp,
+				      Elf **elfp, Dwarf_Addr *biasp,
+				      bool adjust_st_value) internal_function;
+
+/* For a tracked DWFL: enter the dwfltab, leave it, get the PID or 0, and, if
+   it is known what is mapped at ADDR, get its module or NULL.  */
+extern Dwfl_Error __libdwfl_tracked_attach (Dwfl *dwfl, pid_t pid)
+    internal_function;
+extern void __libdwfl_tracked_leave (Dwfl *dwfl) internal_function;
+extern pid_t __libdwfl_tracked_pid (Dwfl *dwfl) internal_function;
+extern bool __libdwfl_mapped_module (Dwfl *dwfl, Dwarf_Addr addr,
+				     Dwfl_Module **modp) internal_function;
+
+/* Note that the caller has reported modules of the tracked DWFL.  */
+extern void __libdwfl_tracked_reported (Dwfl *dwfl) internal_function;
+
+/* Drop the mappings of MOD, which is being freed.  */
+extern void __libdwfl_module_unmap (Dwfl_Module *mod) internal_function;
+
+/* The frames of a perf sample have these callbacks, and get their registers
+   from this function, which is like dwfl_frame_reg.  */
+extern const Dwfl_Thread_Callbacks __libdwfl_sample_callbacks attribute_hidden;
+extern int __libdwfl_sample_frame_reg (Dwfl_Frame *frame, unsigned int regno,
+				       Dwarf_Word *val) internal_function;
+
+/* Do __libdwfl_frame_unwind's job in a tracked Dwfl, or return false.  Then
+ *HAS_CFI is cleared if there is surely no CFI to be found.  */
+extern bool __libdwfl_tracked_unwind (Dwfl_Frame *frame, bool *has_cfi)
+    internal_function;
+
+#endif /* tracker-hooks.h */
