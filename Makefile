@@ -1,8 +1,18 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-# Assembles elfutils 0.192 with this series and builds it.  The work is done
-# in scripts/; docs/hacking.md describes the targets.
+# Assembles a release of elfutils with this series and builds it.  The work is
+# done in scripts/; docs/hacking.md describes the targets.
 
-ROOT = $(CURDIR)/build/root
+BASES := $(shell sed -n 's/^\([0-9][^ ]*\) .*/\1/p' scripts/bases.txt)
+DEFAULT_BASE = $(firstword $(BASES))
+BASE ?= $(DEFAULT_BASE)
+export BASE
+ifeq ($(filter $(BASE),$(BASES)),)
+$(error BASE is '$(BASE)', but must be one of: $(BASES))
+endif
+
+# Where this base is built.
+B = build$(addprefix /,$(filter-out $(DEFAULT_BASE),$(BASE)))
+ROOT = $(CURDIR)/$(B)/root
 PREFIX = /usr/local
 SUITES = bookworm trixie
 
@@ -21,11 +31,13 @@ MAKEOVERRIDES =
 	check check-ours check-sanitizers check-asan check-tsan fuzz soak \
 	lint format \
 	install series dist deb rpm check-apply check-series check-abi \
-	check-configs check-dist check-install check-fresh check-deb
+	check-configs check-dist check-install check-upgrade \
+	check-fresh check-deb
 
 all: objects
-	@$(MAKE) -s -C build/obj install >build/install.log 2>&1 \
-	  || { tail build/install.log; exit 1; }
+	@[ -d $(B)/root ] || echo 'Installing in $(B)/root'
+	@$(MAKE) -s -C $(B)/obj install >$(B)/install.log 2>&1 \
+	  || { tail $(B)/install.log; exit 1; }
 
 # needs-GROUP installs that group of scripts/packages.txt.
 needs-%:
@@ -35,7 +47,7 @@ tree: needs-build
 	@scripts/assemble
 
 objects: tree
-	@scripts/build build/obj --prefix='$(ROOT)' $(CONFIGURE_FLAGS)
+	@scripts/build $(B)/obj --prefix='$(ROOT)' $(CONFIGURE_FLAGS)
 
 refresh: needs-refresh
 	@scripts/refresh '$(PATCH)' $(FILES)
@@ -45,35 +57,36 @@ demo: all
 
 # BENCH='PART...' runs some of it; see bench/run.py.
 bench: needs-bench all stock
+	@[ $(B) = build ] || { echo 'make bench is for $(DEFAULT_BASE) only'; exit 1; }
 	@python3 -B bench/run.py $(BENCH)
 
 stock:
 	@scripts/stock
 
 clean:
-	@[ ! -d build ] || find build -mindepth 1 -maxdepth 1 \
-	  ! -name 'elfutils-0.192.tar.bz2' -exec rm -rf {} +
+	@[ ! -d $(B) ] || find $(B) -mindepth 1 -maxdepth 1 \
+	  ! -name 'elfutils-*.tar.bz2' -exec rm -rf {} +
 
 # Tests.  TESTS='WORD...' runs those with one of the words in their names.
 
 check: needs-check all
-	@scripts/check build/obj all $(TESTS)
+	@scripts/check $(B)/obj all $(TESTS)
 
 check-ours: needs-check all
-	@scripts/check build/obj ours $(TESTS)
+	@scripts/check $(B)/obj ours $(TESTS)
 
 check-sanitizers: check-asan check-tsan
 
 check-asan: needs-check tree
-	@scripts/configure build/obj-asan $(FEATURES) CFLAGS='-g -O1' \
+	@scripts/configure $(B)/obj-asan $(FEATURES) CFLAGS='-g -O1' \
 	  CXXFLAGS=-O0 --enable-sanitize-address --enable-sanitize-undefined
-	@scripts/check build/obj-asan ours $(TESTS)
+	@scripts/check $(B)/obj-asan ours $(TESTS)
 
 check-tsan: needs-check tree
-	@scripts/configure build/obj-tsan $(FEATURES) \
+	@scripts/configure $(B)/obj-tsan $(FEATURES) \
 	  CFLAGS='-g -O1 -fsanitize=thread' CXXFLAGS='-O0 -fsanitize=thread'
 	@TSAN_OPTIONS=halt_on_error=1 \
-	  scripts/check build/obj-tsan ours $(or $(TESTS),threads)
+	  scripts/check $(B)/obj-tsan ours $(or $(TESTS),threads)
 
 # FUZZ_SECONDS of CPU time go to each target; TARGETS='NAME...' runs only those.
 FUZZ_SECONDS = 600
@@ -81,8 +94,8 @@ fuzz: needs-fuzz tree
 	@scripts/fuzz $(FUZZ_SECONDS) $(TARGETS)
 
 soak: needs-check all
-	@SOAK=1 scripts/check build/obj ours safety/
-	@cat build/obj/tests/safety/run-churn.sh.log
+	@SOAK=1 scripts/check $(B)/obj ours safety/
+	@cat $(B)/obj/tests/safety/run-churn.sh.log
 
 lint: needs-lint all
 	@scripts/lint $(FILES)
@@ -93,10 +106,10 @@ format: needs-lint
 # What is shipped.
 
 install: tree
-	@scripts/build build/obj-install --prefix='$(abspath $(PREFIX))' \
+	@scripts/build $(B)/obj-install --prefix='$(abspath $(PREFIX))' \
 	  $(CONFIGURE_FLAGS)
-	@$(MAKE) -s -C build/obj-install install DESTDIR='$(abspath $(DESTDIR))' \
-	  >build/install.log 2>&1 || { tail build/install.log; exit 1; }
+	@$(MAKE) -s -C $(B)/obj-install install DESTDIR='$(abspath $(DESTDIR))' \
+	  >$(B)/install.log 2>&1 || { tail $(B)/install.log; exit 1; }
 	@echo 'Installed in $(DESTDIR)$(abspath $(PREFIX))'
 
 series: needs-series tree
@@ -118,6 +131,10 @@ check-series: needs-check check-apply
 
 check-abi: needs-compat all stock
 	@scripts/check-abi
+
+check-upgrade: needs-check
+	@for base in $(BASES); do $(MAKE) -s BASE=$$base || exit; done
+	@scripts/check-upgrade
 
 check-configs: needs-check needs-compat tree
 	@scripts/check-configs $(CONFIGS)

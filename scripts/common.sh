@@ -18,11 +18,13 @@ build_dir() {
 
 build=$(build_dir "$version")
 shown=${build#"$top"/}
-tarball=$build/elfutils-$version.tar.bz2
+tarball=$top/build/elfutils-$version.tar.bz2
 dist_tarball=$build/dist/elfutils-$version-tracker.tar.bz2
 
 # The folders whose files are laid over the base.
-overlay_dirs=(backends doc libdw libdwfl libebl src tests)
+overlay_dirs=(backends config doc docs examples libdw libdwfl libebl src tests)
+# What is of use only in this repository, and images, which git am would damage.
+not_shipped='^(docs/hacking\.md|docs/.*\.png|examples/tests/.*)$'
 
 die() {
   printf '%s: %s\n' "${0##*/}" "$1" >&2
@@ -31,7 +33,7 @@ die() {
   exit 1
 }
 
-read -r _ debian_suite sha256 < <(awk -v v="$version" '$1 "" == v' "$top/scripts/bases.txt") ||
+read -r _ debian_suites sha256 < <(awk -v v="$version" '$1 "" == v' "$top/scripts/bases.txt") ||
   die "BASE is $version, but must be one of: $(bases | xargs)"
 
 # List our files by their paths in the elfutils tree.
@@ -40,7 +42,7 @@ our_files() {
   for dir in "${overlay_dirs[@]}"; do
     [ ! -d "$top/$dir" ] ||
       (cd "$top" && find "$dir" -type f ! -name '*~' ! -name '.*' ! -name '*.pyc')
-  done | LC_ALL=C sort
+  done | grep -vE "$not_shipped" | LC_ALL=C sort
 }
 
 # List the patches in the order in which they apply.
@@ -146,7 +148,7 @@ trixie_apt() (
   apt=(apt-get -q -o "Dir::Etc::SourceList=$state/sources.list"
     -o "Dir::Etc::SourceParts=$state/parts" -o "Dir::State::Lists=$state/lists"
     -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)")
-  "${apt[@]}" update
+  "${apt[@]}" update >&2
   cd "$2"
   "${apt[@]}" "${@:3}"
 )
@@ -175,7 +177,7 @@ patch_header() {
 # List the files and folders that a patch's ChangeLog entry adds or rewrites.
 # An entry may name several, and may run over several lines.
 added_paths() {
-  patch_header "$1" | tr '\n\t' '  ' | tr '*' '\n' |
+  patch_header "$1" | tr -s '\n\t' '  ' | tr '*' '\n' |
     sed -n 's/^ \([^:()]*\): *\(New \(file\|director\|test\)\|Rewrite\).*/\1/p' |
     tr -s ', ' '\n'
 }
@@ -197,6 +199,9 @@ owners() {
       }
       END { exit failed }' - <(our_files)
 }
+
+# libraries DIR: list the libraries' folders in DIR/Makefile, in their order.
+libraries() { variable "$1" SUBDIRS | tr ' ' '\n' | grep -E '^(lib|backends)'; }
 
 # variable DIR NAME: print the words of a variable of DIR/Makefile.
 variable() { make -s -C "$1" "print-$2" | sed -n "s/^$2=//p"; }
