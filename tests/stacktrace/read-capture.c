@@ -41,6 +41,24 @@ print_frame (SysprofCaptureReader *reader, SysprofCaptureFrameType type)
       return chunk != NULL
 	     && printf ("file %d %s", chunk->is_last, chunk->path);
     }
+  if (type == SYSPROF_CAPTURE_FRAME_FORK)
+    {
+      const SysprofCaptureFork *fork
+	  = sysprof_capture_reader_read_fork (reader);
+      return fork != NULL
+	     && printf ("fork %d %d", fork->frame.pid, fork->child_pid);
+    }
+  if (type == SYSPROF_CAPTURE_FRAME_EXIT)
+    {
+      const SysprofCaptureExit *end
+	  = sysprof_capture_reader_read_exit (reader);
+      return end != NULL && printf ("exit %d", end->frame.pid);
+    }
+  if (type == SYSPROF_CAPTURE_FRAME_LOG)
+    {
+      const SysprofCaptureLog *log = sysprof_capture_reader_read_log (reader);
+      return log != NULL && printf ("log %s %s", log->domain, log->message);
+    }
   printf ("other %d", type);
   return sysprof_capture_reader_skip (reader);
 }

@@ -136,6 +136,24 @@ class Saved(TestCase):
                       [[x[1], *x[4:]] for x in read if x[0] == 'map'])
         self.assert_life(self.fold(capture))
 
+    def test_files_do_not_overlap(self):
+        """Sysprof would name the frames of x.so after y.so."""
+        read = read_capture(self.tool(life()))
+        maps = sorted({(x[1], int(x[2]), int(x[3]), x[5])
+                       for x in read if x[0] == 'map'})
+        self.assertLessEqual({'x.so', 'y.so'},
+                             {Path(x[3]).name for x in maps})
+        for one, other in zip(maps, maps[1:]):
+            if one[0] == other[0]:
+                self.assertLessEqual(one[2], other[1], maps)
+
+    def test_losses_are_logged(self):
+        lost = changed(samples(events())[3], kind=perfdata.LOST, count=77)
+        writer = perfdata.Writer()
+        capture = self.tool(writer.file(writer.events([*events(), lost])))
+        self.assertIn('log Sampler Lost 77 samples'.split(),
+                      read_capture(capture))
+
     def test_process_name_with_unsampled_main_thread(self):
         last = samples(events())[-1]
         later = [changed(last, kind=perfdata.COMM, name=b'renamed'),

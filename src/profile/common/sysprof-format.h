@@ -50,6 +50,8 @@ enum
   /* i32 child.  It and the frame's PID are both thread IDs.  */
   SYSPROF_FORK = 5,
   SYSPROF_EXIT = 6,
+  /* u16 level, u16 zero[3], char domain[32]; a message.  */
+  SYSPROF_LOG = 12,
   /* u16 last, u16 size, char path[256], data[size].  */
   SYSPROF_FILE = 13,
   /* u64 size, i32 tid, u32 zero, stack[size], u32 count, u32 abi,

@@ -8,6 +8,8 @@
 #include "../common/clock.h"
 #include "capture.h"
 
+#define LOG_CRITICAL 8 /* As in GLib.  */
+#define LOG_DOMAIN_SIZE 32
 #define FILE_PATH_SIZE 256
 #define FILE_CHUNK_SIZE ((size_t) 32 * 1024)
 
@@ -106,22 +108,42 @@ capture_end (struct capture *capture)
   fwrite (capture->frame, size, 1, capture->out);
 }
 
+static void
+put_field (struct capture *capture, const char *text, size_t size)
+{
+  size_t end = capture->size + size;
+  capture_put_string (capture, text);
+  pad_to (capture, end);
+}
+
+void
+capture_log (struct capture *capture, const struct event *event,
+	     const char *domain, const char *text)
+{
+  capture_begin (capture, SYSPROF_LOG, event);
+  capture_put16 (capture, LOG_CRITICAL);
+  pad_to (capture, SYSPROF_FRAME_BODY + 8);
+  put_field (capture, domain, LOG_DOMAIN_SIZE);
+  capture_put_string (capture, text);
+  capture_end (capture);
+}
+
 void
 capture_file (struct capture *capture, const struct event *event,
-	      const char *path, const char *data, size_t size)
+	      const char *path, FILE *file, size_t limit)
 {
-  for (size_t piece; size != 0; data += piece, size -= piece)
+  for (bool last = false; !last;)
     {
-      piece = MIN (size, FILE_CHUNK_SIZE);
+      char data[FILE_CHUNK_SIZE];
+      size_t size = fread (data, 1, MIN (limit, sizeof data), file);
+      limit -= size;
+      last = size < sizeof data;
       capture_begin (capture, SYSPROF_FILE, event);
       /* The flag is the first bit-field of its word.  */
-      uint16_t last = BYTE_ORDER == LITTLE_ENDIAN ? 1 : 0x8000;
-      capture_put16 (capture, piece == size ? last : 0);
-      capture_put16 (capture, piece);
-      size_t path_end = capture->size + FILE_PATH_SIZE;
-      capture_put_string (capture, path);
-      pad_to (capture, path_end);
-      put (capture, data, piece);
+      capture_put16 (capture, last << (BYTE_ORDER == LITTLE_ENDIAN ? 0 : 15));
+      capture_put16 (capture, size);
+      put_field (capture, path, FILE_PATH_SIZE);
+      put (capture, data, size);
       capture_end (capture);
     }
 }

@@ -36,8 +36,12 @@ void capture_put_string (struct capture *capture, const char *text);
 /* Pad the frame and write it.  */
 void capture_end (struct capture *capture);
 
-/* Write the SIZE bytes of DATA as the file PATH, at the time of EVENT.  */
+/* Write TEXT as a critical message from DOMAIN, at the time of EVENT.  */
+void capture_log (struct capture *capture, const struct event *event,
+		  const char *domain, const char *text);
+
+/* Likewise write up to LIMIT bytes of FILE as the file PATH.  */
 void capture_file (struct capture *capture, const struct event *event,
-		   const char *path, const char *data, size_t size);
+		   const char *path, FILE *file, size_t limit);
 
 #endif /* capture.h */

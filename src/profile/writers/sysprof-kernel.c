@@ -65,8 +65,12 @@ sysprof_kernel_symbols (struct capture *capture,
 
   size_t named = list_symbols (text, setup, sorted, addresses->count);
   struct event event = { .pid = -1, .cpu = -1, .time = time };
-  if (fclose (text) == 0 && named != 0)
-    capture_file (capture, &event, path, data, size);
+  if (fclose (text) == 0 && named != 0
+      && (text = fmemopen (data, size, "r")) != NULL)
+    {
+      capture_file (capture, &event, path, text, size);
+      fclose (text);
+    }
   free (sorted);
   free (data);
 }

@@ -6,12 +6,13 @@
    its Dwfl, since Sysprof does not follow a fork.  */
 
 #include <config.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <libeu.h>
 #include <system.h>
 #include "sysprof-kernel.h"
+#include "sysprof-maps.h"
 #include "writers.h"
 
 /* Processes that share a slot are described more than once, which does no
@@ -21,21 +22,13 @@
 #define MAX_ADDRESSES ((SYSPROF_FRAME_MAX - SYSPROF_FRAME_BODY - 8) / 8 - 2)
 #define MAX_KERNEL_ADDRESSES (1024 * 1024)
 
-struct written_map
-{
-  Dwarf_Addr start;
-  Dwarf_Addr end;
-  uint64_t file_id;
-};
-
 /* What the capture says of a process.  */
 struct described
 {
   pid_t pid; /* Or 0.  */
   char comm[16];
   uint64_t generation;
-  struct written_map *maps; /* In order of address.  */
-  size_t n_maps;
+  struct sysprof_maps maps;
 };
 
 struct sysprof_writer
@@ -57,66 +50,6 @@ start (struct sysprof_writer *self, uint64_t time)
   self->started = true;
 }
 
-static void
-write_map (struct capture *capture, const struct event *event,
-	   const Dwfl_Mapping_Info *info)
-{
-  /* Sysprof opens the file by itself, and checks its inode.  */
-  const char *path = info->name;
-  uint64_t inode = info->inode;
-  struct stat status;
-  if (info->path != NULL && info->path[0] == '/'
-      && !startswith (info->path, "/proc/") && stat (info->path, &status) == 0)
-    {
-      path = info->path;
-      inode = status.st_ino;
-    }
-
-  capture_begin (capture, SYSPROF_MAP, event);
-  capture_put64 (capture, info->start);
-  capture_put64 (capture, info->end);
-  capture_put64 (capture, info->offset);
-  capture_put64 (capture, inode);
-  capture_put_string (capture, path);
-  if (info->build_id_len != 0 && info->build_id_len <= MAX_BUILD_ID_SIZE)
-    {
-      char text[2 * MAX_BUILD_ID_SIZE + 2] = "@";
-      for (size_t i = 0; i < info->build_id_len; i++)
-	snprintf (text + 1 + 2 * i, 3, "%02x", info->build_id[i]);
-      capture_put_string (capture, text);
-    }
-  capture_end (capture);
-}
-
-/* Write those mappings of STACK's process that PROCESS does not list.  */
-static void
-write_new_maps (struct capture *capture, struct described *process,
-		const struct stack *stack)
-{
-  struct written_map *maps = NULL;
-  size_t count = 0;
-  size_t old = 0;
-  Dwfl_Mapping_Info info = { .size = sizeof info };
-  while (dwfl_mapping_info (stack->dwfl, info.end, &info) == 0)
-    {
-      if (info.name == NULL)
-	continue;
-      if ((count & (count - 1)) == 0)
-	maps = xrealloc (maps, (2 * count + 1) * sizeof *maps);
-      maps[count] = (struct written_map){ info.start, info.end, info.file_id };
-
-      while (old < process->n_maps && process->maps[old].start < info.start)
-	old++;
-      if (old == process->n_maps
-	  || memcmp (&process->maps[old], &maps[count], sizeof *maps) != 0)
-	write_map (capture, stack->event, &info);
-      count++;
-    }
-  free (process->maps);
-  process->maps = maps;
-  process->n_maps = count;
-}
-
 static struct described *
 slot_of (struct sysprof_writer *self, pid_t pid)
 {
@@ -126,7 +59,7 @@ slot_of (struct sysprof_writer *self, pid_t pid)
 static void
 forget (struct described *process)
 {
-  free (process->maps);
+  sysprof_maps_free (&process->maps);
   *process = (struct described){ .pid = 0 };
 }
 
@@ -153,13 +86,14 @@ describe (struct sysprof_writer *self, const struct stack *stack)
       && (fresh || process->generation != dwfl_map_generation (stack->dwfl)))
     {
       process->generation = dwfl_map_generation (stack->dwfl);
-      write_new_maps (&self->capture, process, stack);
+      sysprof_maps_update (&process->maps, &self->capture, stack);
     }
 }
 
 static void
-write_sample (struct capture *capture, const struct stack *stack)
+write_sample (struct sysprof_writer *self, const struct stack *stack)
 {
+  struct capture *capture = &self->capture;
   const struct sample *sample = &stack->event->sample;
   size_t kernel = MIN (sample->kernel_depth, MAX_ADDRESSES);
   size_t user = MIN (stack->depth, MAX_ADDRESSES - kernel);
@@ -175,7 +109,8 @@ write_sample (struct capture *capture, const struct stack *stack)
   capture_put_addresses (capture, sample->kernel_chain, kernel);
   if (markers > 1)
     capture_put64 (capture, CONTEXT_USER);
-  capture_put_addresses (capture, stack->pcs, user);
+  sysprof_maps_put_stack (&slot_of (self, stack->event->pid)->maps, capture,
+			  stack, user);
   capture_end (capture);
 }
 
@@ -207,15 +142,28 @@ on_stack (struct writer *writer, const struct stack *stack)
 	intern (&self->kernel_addresses, &event->sample.kernel_chain[i],
 		sizeof (uint64_t), NULL);
     }
-  write_sample (&self->capture, stack);
+  write_sample (self, stack);
+}
+
+/* The format has no frame for this but a line in the log.  */
+static void
+write_loss (struct sysprof_writer *self, const struct event *event)
+{
+  char text[64];
+  snprintf (text, sizeof text, "Lost %" PRIu64 " samples", event->lost);
+  start (self, event->time);
+  capture_log (&self->capture, event, "Sampler", text);
 }
 
 static void
 on_event (struct writer *writer, const struct event *event)
 {
   struct sysprof_writer *self = (struct sysprof_writer *) writer;
-  if (pass_frame (self, event) || self->setup->sysprof_header != NULL
-      || event->pid != event->tid || event->pid <= 0)
+  if (pass_frame (self, event) || self->setup->sysprof_header != NULL)
+    return;
+  if (event->type == EVENT_LOST)
+    write_loss (self, event);
+  if (event->pid != event->tid || event->pid <= 0)
     return;
 
   struct described *process = slot_of (self, event->pid);
@@ -239,7 +187,7 @@ on_finish (struct writer *writer)
 			  self->last_time);
   intern_clear (&self->kernel_addresses);
   for (size_t i = 0; i < N_SLOTS; i++)
-    free (self->slots[i].maps);
+    sysprof_maps_free (&self->slots[i].maps);
   free (self);
 }
 
