@@ -24,6 +24,15 @@ need() {
   done
 }
 
+# await COMMAND...: wait for it to succeed, for two minutes at least.
+await() {
+  tries=0
+  until "$@"; do
+    [ $((tries += 1)) -lt 6000 ] || fail "waited in vain for: $*"
+    sleep 0.02
+  done
+}
+
 # built_with NAME: does config.h define USE_NAME?
 built_with() { grep -q "define USE_$1 " "$abs_top_builddir/config.h"; }
 

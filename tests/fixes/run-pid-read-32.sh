@@ -28,6 +28,8 @@ mkfifo ready
 ./realigned >ready &
 pid=$!
 read -r _ <ready
+# Let it get as far as the sleep.
+while grep -q '^State:.[RD]' /proc/$pid/status; do sleep 0.02; done
 testrun "$abs_top_builddir/src/stack" -p $pid >frames || true
 kill $pid
 cat frames

@@ -24,7 +24,8 @@ exec /app 200 0 3
 END
 whole='^app;_start;.*;main;outer_a;(descend;){3}leaf_a'
 
-exits 0 "$tool" -o out.folded -- unshare -mpf sh container.sh
+# The kernel's work to dismantle the container is not the program's.
+exits 0 "$tool" -e cpu-clock:u -o out.folded -- unshare -mpf sh container.sh
 share 70 "$whole" '^app;'
 
 # The same with the tool stuck on its output for all of the container's life.

@@ -43,7 +43,11 @@ status=0
 wait $! || status=$?
 [ $status = 2 ] || fail "status $status"
 
-exits 0 "$tool" --duration 0.2 -o out.folded -- sh -c "$start"
+# On a busy machine the time can be up before the command has had its turn.
+for seconds in 0.2 2 20; do
+  exits 0 "$tool" --duration $seconds -o out.folded -- sh -c "./known 30 0 3; $start"
+  [ ! -s pid ] || break
+done
 [ -s out.folded ] || fail "no output"
 [ ! -e "/proc/$(cat pid)" ] || fail "the command still runs"
 [ "$(grep -c $'\033' err)" = 0 ] || fail "a status line went to a file"

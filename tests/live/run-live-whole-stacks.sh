@@ -32,7 +32,8 @@ exits 0 "$tool" -o out.folded -- ./holes
 share 40 '^holes;_start;.*;main;leaf' ';leaf'
 
 record() {
-  env -u LD_LIBRARY_PATH perf record -q -N -F 4000 -e cpu-clock:u \
+  # The ring holds the whole run, since stitching needs every sample.
+  env -u LD_LIBRARY_PATH perf record -q -N -m 8M -F 4000 -e cpu-clock:u \
     --call-graph dwarf,8192 -o perf.data ./known "$@" || skip "perf cannot record"
 }
 

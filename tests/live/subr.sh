@@ -57,16 +57,6 @@ share() {
 # Print the number of lost samples that the summary gives.
 lost() { grep -oE '[0-9]+ ([a-z]+ )*lost' err | awk '{ n = $1 } END { print n + 0 }'; }
 
-# await COMMAND...: wait for it to succeed, for a minute at most.
-await() {
-  local try
-  for ((try = 0; try < 3000; try++)); do
-    ! "$@" || return 0
-    sleep 0.02
-  done
-  fail "waited in vain for: $*"
-}
-
 # is_sampling PID: the tool starts its second thread once it has attached.
 is_sampling() { grep -qsx ring-watch /proc/"$1"/task/*/comm; }
 

@@ -47,9 +47,20 @@ cpu_milliseconds (void)
 # define MILLISECONDS 40
 #endif
 
+/* Return the CPU time since *LAST, and advance that.  A virtual machine that
+   is held up can be charged for time in which no sample was taken, so a long
+   step counts for little.  */
+static inline __attribute__ ((always_inline)) long
+milliseconds_since (long *last)
+{
+  long step = cpu_milliseconds () - *last;
+  *last += step;
+  return step < 5 ? step : 5;
+}
+
 /* Repeat the next statement for long enough to be sampled well.  */
 #define BURN                                                                  \
- for (long until = cpu_milliseconds () + MILLISECONDS;                        \
-      cpu_milliseconds () < until;)
+ for (long last = cpu_milliseconds (), left = MILLISECONDS; left > 0;         \
+      left -= milliseconds_since (&last))
 
 #endif /* burn.h */

@@ -2,8 +2,10 @@
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include "burn.h"
+#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #ifdef __GLIBC__
 # include <ucontext.h>
 #endif
@@ -117,11 +119,20 @@ down (int depth)
   KEEP ();
 }
 
+/* Start-up and exit run in PLTs and in functions named after the vDSO too.  So
+   the program is run as "start-NAME", and is NAME only during STATEMENT.  */
+#define UNDER_TEST(statement)                                                 \
+ prctl (PR_SET_NAME, program_invocation_short_name + strlen ("start-"));      \
+ statement;                                                                   \
+ prctl (PR_SET_NAME, "exit");                                                 \
+ KEEP ()
+
 static FUNCTION void
 clock_reader (void)
 {
   struct timespec now;
-  BURN for (int i = 0; i < 5000; i++) clock_gettime (CLOCK_MONOTONIC, &now);
+  UNDER_TEST (BURN for (int i = 0; i < 5000; i++)
+		  clock_gettime (CLOCK_MONOTONIC, &now));
 }
 
 /* Most samples of this fall in a prologue, an epilogue or a PLT.  */
@@ -129,7 +140,7 @@ static FUNCTION void
 tiny_calls (void)
 {
   static const char *volatile text = "";
-  BURN for (int i = 0; i < 50000; i++) MUST (strlen (text) != 7);
+  UNDER_TEST (BURN for (int i = 0; i < 50000; i++) MUST (strlen (text) != 7));
 }
 
 int

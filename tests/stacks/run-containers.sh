@@ -19,6 +19,8 @@ compile -fPIC -shared -DONLY_LIBRARY -DWAIT -o library.so "$sources/chain.c"
 known=
 mkfifo in out
 
+is_asleep() { grep -q '^State:.S' /proc/"$1"/status; }
+
 # live SCRIPT [AFTER]: in a mount namespace, SCRIPT becomes a program that
 # waits in middle.  Then AFTER is run, and the library is asked for its stack.
 live() {
@@ -26,6 +28,7 @@ live() {
   pid=$!
   exec 3>in 4<out
   read -r _ <&4
+  await is_asleep $pid
   sh -ec "${2-}"
   testrun "$abs_builddir/stacks/unwind-pid" $pid ${known:+"$known"} >found || true
   kill $pid
@@ -56,13 +59,13 @@ live 'cp real "new
 line"; exec ./new*line'
 
 # Afterwards, only what was at the path outside can be had.
-record -- sh -ec "./app; unshare -m sh -ec 'mount --bind real app; ./app; ./app'" \
+ln -s app outside
+record -- sh -ec "./outside; unshare -m sh -ec 'mount --bind real app; ./app; ./app'" \
   </dev/null >/dev/null
 unwind
-expect app decoy_leaf "$root;decoy_outer;decoy_middle;decoy_leaf"
+expect outside decoy_leaf "$root;decoy_outer;decoy_middle;decoy_leaf"
 expect app '\[app\]' '\[missing file\];.*'
-[ "$(count decoy_leaf <folded)" -lt "$(count '\[app\]' <folded)" ] ||
-  fail "samples of one file have the names of another"
+never '^app;.*decoy'
 
 # On an overlay over two file systems, the recorded device is not fstat's.
 # shellcheck disable=SC2016

@@ -30,19 +30,19 @@ objcopy --only-keep-debug gz link.debug
 objcopy --strip-all --add-gnu-debuglink=link.debug gz link
 
 mkdir bin
-for kind in realigned noreturn signal siginfo altstack thread coroutine huge deep vdso plt; do
+for kind in realigned noreturn signal siginfo altstack thread coroutine huge deep; do
   ln 64 bin/64-$kind
   ln 32 bin/32-$kind
 done
 for name in debug gz gnuz none; do ln $name bin/$name-realigned; done
 ln link link.debug bin/ && mv bin/link bin/link-realigned
-ln lld bin/lld-plt
+for name in 64-vdso 32-vdso 64-plt 32-plt lld-plt; do ln ${name%-*} bin/start-$name; done
 ln musl bin/musl-signal
 ln musl bin/musl-thread
 ln muslso bin/muslso-thread
 
 # shellcheck disable=SC2016
-record -- sh -ec 'for program in bin/*-*; do $program "${program#*-}"; done'
+record -- sh -ec 'for program in bin/*-*; do $program "${program##*-}"; done'
 unwind
 
 some='([^;]+;)'

@@ -74,12 +74,11 @@ port=$(free_port)
 LD_LIBRARY_PATH=$built_library_path "$abs_top_builddir/debuginfod/debuginfod" \
   -d :memory: -p "$port" -t0 -g0 -c1 -C2 -v -F away >server.log 2>&1 &
 servers=$!
-tries=0
-until curl -s --noproxy '*' "http://127.0.0.1:$port/metrics" |
-  grep -q '^scanned_files_total{source="file"} 3'; do
-  [ $((tries += 1)) -lt 600 ] || fail "debuginfod has not scanned the files"
-  sleep 0.1
-done
+has_scanned() {
+  curl -s --noproxy '*' "http://127.0.0.1:$port/metrics" |
+    grep -q '^scanned_files_total{source="file"} 3'
+}
+await has_scanned
 DEBUGINFOD_URLS=http://127.0.0.1:$port DEBUGINFOD_CACHE_PATH=$PWD/cache
 unwind
 found
@@ -105,4 +104,5 @@ DEBUGINFOD_URLS=http://127.0.0.1:$port DEBUGINFOD_CACHE_PATH=$PWD/cache-slow
 export DEBUGINFOD_TIMEOUT=1
 unwind
 missing
+await test -s questions
 [ "$(sort -u questions | wc -l)" -eq 1 ] || fail "a silent server was asked again"

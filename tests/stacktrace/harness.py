@@ -20,6 +20,7 @@ import perfdata
 
 HERE = Path(__file__).parent
 TOOL = os.environ['STACKTRACE']
+X86_SP = 7
 FOLDED = '--output-format=folded'
 ZSTD = 'WITHOUT_ZSTD' not in os.environ
 needs_zstd = unittest.skipUnless(ZSTD, 'built without zstd')
@@ -50,9 +51,17 @@ def parse(recording):
 
 @functools.cache
 def events():
-    """Return the events of a real run of one process."""
+    """Return the events of a real run of one process, with just the samples
+    in leaf_a itself.  Tests change and count those, and one from start-up or
+    exit would not behave like the rest."""
+    def whereabouts(sample):
+        return sample.regs[X86_SP], sample.ip // 4096
+
     build('a')
-    return parse(record('./a spin', output='-'))
+    run = parse(record('./a spin', output='-'))
+    (leaf, _), = Counter(map(whereabouts, samples(run))).most_common(1)
+    return [e for e in run
+            if e.kind != perfdata.SAMPLE or whereabouts(e) == leaf]
 
 
 def samples(some_events):

@@ -33,14 +33,21 @@ static __attribute__ ((noinline)) void
 LEAF (void)
 {
   struct timespec now;
-  for (long end = cpu_milliseconds () + 40; cpu_milliseconds () < end;)
-    for (int i = 0; i < 2000; i++)
+  /* Count the milliseconds that are seen.  A virtual machine that is held up
+     can be charged for time in which no sample was taken.  */
+  for (long seen = 0, last = cpu_milliseconds (); seen < 40;)
+    {
+      for (int i = 0; i < 500; i++)
 #ifdef IN_VDSO
-      clock_gettime (CLOCK_MONOTONIC, &now);
+	clock_gettime (CLOCK_MONOTONIC, &now);
 #else
-      for (now.tv_nsec = 0; now.tv_nsec < 100; now.tv_nsec++)
-	work++;
+	for (now.tv_nsec = 0; now.tv_nsec < 100; now.tv_nsec++)
+	  work++;
 #endif
+      long before = last;
+      last = cpu_milliseconds ();
+      seen += last != before;
+    }
 }
 
 static __attribute__ ((noinline)) void

@@ -64,7 +64,9 @@ class Options(WithStream):
             time.sleep(0.6)
             tool.communicate(timeout=PATIENCE)
         os.close(theirs)
-        self.assertRegex(os.read(ours, 4096), rb'^\r\[#+ *\] +\d+% of 6 MB')
+        # On a busy machine the bar is due before much has been read.
+        self.assertRegex(os.read(ours, 4096), rb'^(\r\[ +\] +\d% of 6 MB)*'
+                         rb'\r\[#+ *\] +\d+% of 6 MB')
         os.close(ours)
 
     def test_max_frames(self):

@@ -6,6 +6,7 @@ import re
 import struct
 import subprocess
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 from subprocess import PIPE
@@ -195,19 +196,21 @@ class Live(TestCase):
                  'exec ./b spin pause')
         with open('live.data', 'wb') as data, open('live.out', 'wb') as out:
             perf = subprocess.Popen(
-                f'{RECORD} --call-graph dwarf --no-buffering -o - -- {steps}',
+                f'{RECORD} --call-graph dwarf --no-buffering -k monotonic '
+                f'-o - -- {steps}',
                 shell=True, stdin=PIPE, stdout=data, stderr=PIPE, bufsize=0)
             tool = start(stdout=out, bufsize=0)
         with perf, tool:
             tool.stdin.write(feeder.header())
-            sent = 0
+            sent = resumed = 0
             for _ in range(3):
                 self.assertEqual(perf.stderr.readline(), b'paused\n')
-                wait_until(lambda: len(self.so_far()) >= sent + 20)
-                new = self.so_far()[sent:]
+                wait_until(lambda: len(self.samples_since(resumed)) >= 20)
+                new = self.samples_since(resumed)
                 tool.stdin.write(feeder.stream(new, maps=False)[256:])
                 sent += len(new)
                 wait_until(lambda: self.answered() == sent)
+                resumed = time.monotonic_ns()
                 perf.stdin.write(b'\n')
             tool.communicate(timeout=PATIENCE)
         self.assertEqual(tool.returncode, 0)
@@ -221,11 +224,18 @@ class Live(TestCase):
             whole = f';_start;.*;main;(call_library;)?outer;middle;leaf_{leaf}'
             self.assertGreaterEqual(total(stacks, whole), 10, stacks)
 
-    def so_far(self):
-        try:
-            return samples(parse(Path('live.data').read_bytes()))
-        except struct.error:
-            return []
+    def samples_since(self, since):
+        """perf may be late with earlier ones, whose maps have gone."""
+        def parsed():
+            try:
+                so_far.extend(parse(Path('live.data').read_bytes()))
+            except struct.error:
+                return False
+            return True
+
+        so_far = []
+        wait_until(parsed)
+        return [e for e in samples(so_far) if e.time > since]
 
     def answered(self):
         try:

@@ -64,8 +64,9 @@ measure_offset (void)
     struct perf_event_header header;
     uint64_t time;
   } *records = (void *) ((char *) ring + page);
-  int64_t give_up = clock_ns (CLOCK_MONOTONIC) + SECOND / 4;
-  for (size_t seen = 0; seen < 4 && clock_ns (CLOCK_MONOTONIC) < give_up;)
+  /* Count CPU time, as a busy machine may not let us run for a while.  */
+  clock_t give_up = clock () + CLOCKS_PER_SEC / 4;
+  for (size_t seen = 0; seen < 4 && clock () < give_up;)
     if (__atomic_load_n (&ring->data_head, __ATOMIC_ACQUIRE)
 	> seen * sizeof *records)
       {
