@@ -20,8 +20,12 @@
    no file descriptor, and never keeps, closes or frees a caller's
    descriptors and strings.
 
-   A structure that starts with SIZE may grow.  Zero it, and set SIZE to its
-   sizeof.  */
+   As elsewhere in libdwfl, a null tracker, Dwfl, module or stitcher stands for
+   an earlier failure: the call fails, and leaves dwfl_errno as it is.
+
+   A structure that starts with SIZE may grow.  Zero its members, and set SIZE
+   to its sizeof.  Padding is never read, and no member will be added in it.  A
+   SIZE too small for the members that a call cannot do without is an error. */
 
 /* Defined if the calls below exist.  It matches their symbol version.  */
 # define DWFL_PROCESS_TRACKER 1
@@ -39,8 +43,7 @@ extern void dwfl_process_tracker_end (Dwfl_Process_Tracker *tracker);
 
 /* Like dwfl_begin, for a tracked Dwfl.  dwfl_end may end it at any time;
    its files then stay cached.  */
-extern Dwfl *dwfl_begin_with_tracker (Dwfl_Process_Tracker *tracker)
-    __nonnull_attribute__ (1);
+extern Dwfl *dwfl_begin_with_tracker (Dwfl_Process_Tracker *tracker);
 
 /* Return the tracker of MOD's Dwfl, or NULL if that has none.  */
 extern Dwfl_Process_Tracker *dwfl_module_gettracker (Dwfl_Module *mod);
@@ -97,7 +100,7 @@ typedef struct
    using TRACKER.  Returns 0, or -1 on error.  */
 extern int dwfl_process_tracker_configure (Dwfl_Process_Tracker *tracker,
 					   const Dwfl_Tracker_Options *options)
-    __nonnull_attribute__ (1, 2);
+    __nonnull_attribute__ (2);
 
 typedef struct
 {
@@ -115,7 +118,7 @@ typedef struct
 /* Fill in COUNTERS, up to its size.  Returns 0, or -1 on error.  */
 extern int dwfl_process_tracker_counters (Dwfl_Process_Tracker *tracker,
 					  Dwfl_Tracker_Counters *counters)
-    __nonnull_attribute__ (1, 2);
+    __nonnull_attribute__ (2);
 
 /* A find_elf callback that shares files through the module's tracker.  It
    knows a file by the module's name and by the device, inode, size and
@@ -139,7 +142,7 @@ extern int dwfl_process_tracker_find_cached_elf (Dwfl_Process_Tracker *tracker,
 						 const char *module_name,
 						 char **file_name, Elf **elfp,
 						 int *fdp)
-    __nonnull_attribute__ (1, 2, 4);
+    __nonnull_attribute__ (2, 4);
 
 /* For a custom find_elf: cache ELF, which was just opened for reading from
    FD, or from FILE_NAME if FD is -1.  The caller keeps its reference, and
@@ -147,8 +150,7 @@ extern int dwfl_process_tracker_find_cached_elf (Dwfl_Process_Tracker *tracker,
 extern bool dwfl_process_tracker_cache_elf (Dwfl_Process_Tracker *tracker,
 					    const char *module_name,
 					    const char *file_name, Elf *elf,
-					    int fd)
-    __nonnull_attribute__ (1, 2);
+					    int fd) __nonnull_attribute__ (2);
 
 /* Return the name that a profile should show for ADDRESS in MOD, or NULL.
    It is dwfl_module_addrname's, except that in a tracked Dwfl a PLT entry
@@ -181,11 +183,10 @@ extern ssize_t dwfl_module_addrinlines (Dwfl_Module *mod, GElf_Addr address,
    event below, from dwfl_attach_state, from its first sample, or by being
    returned by CREATE.  That is called, with no lock held, if PID has no
    Dwfl and CREATE is not NULL; it should use dwfl_begin_with_tracker.
-   Returns NULL if there is still none.  */
+   Returns NULL with dwfl_errno set if there is still none.  */
 extern Dwfl *dwfl_process_tracker_find_pid (
     Dwfl_Process_Tracker *tracker, pid_t pid,
-    Dwfl *(*create) (Dwfl_Process_Tracker *, pid_t, void *), void *arg)
-    __nonnull_attribute__ (1);
+    Dwfl *(*create) (Dwfl_Process_Tracker *, pid_t, void *), void *arg);
 
 /* Values for Dwfl_Mapping.flags.  */
 enum
@@ -245,45 +246,40 @@ typedef struct
 extern int dwfl_process_tracker_report_mmap (Dwfl_Process_Tracker *tracker,
 					     pid_t pid,
 					     const Dwfl_Mapping *mapping)
-    __nonnull_attribute__ (1, 3);
+    __nonnull_attribute__ (3);
 
 /* Report that PID has unmapped [START, END).  */
 extern int dwfl_process_tracker_report_munmap (Dwfl_Process_Tracker *tracker,
 					       pid_t pid, Dwarf_Addr start,
-					       Dwarf_Addr end)
-    __nonnull_attribute__ (1);
+					       Dwarf_Addr end);
 
 /* Report that process PARENT has started the task TID in process PID.  If
    PID is PARENT, that is a new thread.  Otherwise PID gets a copy of
    PARENT's map, in place of any that it had; this works on both PIDs.  */
 extern int dwfl_process_tracker_report_fork (Dwfl_Process_Tracker *tracker,
 					     pid_t parent, pid_t pid,
-					     pid_t tid)
-    __nonnull_attribute__ (1);
+					     pid_t tid);
 
 /* Report that PID has started another program.  Its map is now empty.  */
 extern int dwfl_process_tracker_report_exec (Dwfl_Process_Tracker *tracker,
-					     pid_t pid)
-    __nonnull_attribute__ (1);
+					     pid_t pid);
 
 /* Report that thread TID of PID has ended, or all of them if TID is 0.  The
    Dwfl is ended with the last thread known.  An unknown PID is no error.  */
 extern int dwfl_process_tracker_report_exit (Dwfl_Process_Tracker *tracker,
-					     pid_t pid, pid_t tid)
-    __nonnull_attribute__ (1);
+					     pid_t pid, pid_t tid);
 
 /* Replace PID's map and threads with what /proc shows now, as is needed
-   after lost events.  If /proc cannot be read, they stay as they were.  */
+   after lost events.  If /proc cannot be read, they stay as they were.
+   Under DWFL_TRACKER_REPLAY this is an error.  */
 extern int dwfl_process_tracker_report_proc (Dwfl_Process_Tracker *tracker,
-					     pid_t pid)
-    __nonnull_attribute__ (1);
+					     pid_t pid);
 
 /* Make up for missed exit events: end each Dwfl whose process did not exist
    at the previous sweep and still does not.  No other thread may be working
    on a process of TRACKER.  Returns how many were ended, which under
    DWFL_TRACKER_REPLAY is none.  */
-extern size_t dwfl_process_tracker_sweep (Dwfl_Process_Tracker *tracker)
-    __nonnull_attribute__ (1);
+extern size_t dwfl_process_tracker_sweep (Dwfl_Process_Tracker *tracker);
 
 /* What a tracked Dwfl knows of an executable mapping.  The pointers are
    valid until the map changes.  */
@@ -310,12 +306,12 @@ typedef struct
    there is none, or -1 on error.  */
 extern int dwfl_mapping_info (Dwfl *dwfl, Dwarf_Addr address,
 			      Dwfl_Mapping_Info *info)
-    __nonnull_attribute__ (1, 3);
+    __nonnull_attribute__ (3);
 
 /* Return a number that changes whenever the map of the tracked DWFL does.
    Dwfls of one tracker have the same number only if they have the same map,
    as after a fork, so it can be the key of a cache of addresses.  */
-extern uint64_t dwfl_map_generation (Dwfl *dwfl) __nonnull_attribute__ (1);
+extern uint64_t dwfl_map_generation (Dwfl *dwfl);
 
 /* Unwinding perf samples.  */
 
@@ -344,7 +340,7 @@ dwfl_perf_sample_getframes (Dwfl *dwfl, Elf *elf, pid_t pid, pid_t tid,
 			    const Dwarf_Word *regs, uint32_t n_regs,
 			    uint64_t perf_regs_mask, uint32_t abi,
 			    int (*callback) (Dwfl_Frame *state, void *arg),
-			    void *arg) __nonnull_attribute__ (1, 11);
+			    void *arg) __nonnull_attribute__ (11);
 
 /* The arguments of dwfl_perf_sample_getframes that make up a sample.  */
 typedef struct
@@ -376,7 +372,7 @@ extern ssize_t dwfl_perf_sample_getpcs (Dwfl *dwfl,
 					const Dwfl_Perf_Sample *sample,
 					Dwarf_Addr *pcs,
 					Dwfl_Frame_Detail *details, size_t max)
-    __nonnull_attribute__ (1, 2, 3);
+    __nonnull_attribute__ (2, 3);
 
 typedef enum
 {
@@ -391,8 +387,7 @@ typedef enum
 } Dwfl_Stop_Reason;
 
 /* Return why the last unwinding of a sample with DWFL ended.  */
-extern Dwfl_Stop_Reason dwfl_perf_sample_stop_reason (Dwfl *dwfl)
-    __nonnull_attribute__ (1);
+extern Dwfl_Stop_Reason dwfl_perf_sample_stop_reason (Dwfl *dwfl);
 
 /* Return a few words for REASON, such as "truncated", never translated.  */
 extern const char *dwfl_stop_reason_str (Dwfl_Stop_Reason reason);
@@ -415,7 +410,7 @@ extern size_t
 dwfl_perf_sample_extend (Dwfl *dwfl, const Dwfl_Perf_Sample *sample,
 			 void *later, size_t later_size, Dwarf_Addr *pcs,
 			 Dwfl_Frame_Detail *details, size_t depth, size_t max)
-    __nonnull_attribute__ (1, 2, 5, 6);
+    __nonnull_attribute__ (2, 5, 6);
 
 /* A memory of earlier stacks, for one thread of the caller at a time.  */
 typedef struct Dwfl_Stitcher Dwfl_Stitcher;
@@ -433,18 +428,16 @@ extern void dwfl_stitcher_end (Dwfl_Stitcher *stitcher);
 extern void dwfl_stitcher_remember (Dwfl_Stitcher *stitcher, pid_t tid,
 				    const Dwarf_Addr *pcs,
 				    const Dwfl_Frame_Detail *details,
-				    size_t depth)
-    __nonnull_attribute__ (1, 3, 4);
+				    size_t depth) __nonnull_attribute__ (3, 4);
 
 /* Complete a stack of thread TID from those remembered, unless they leave
    its callers in doubt.  */
-extern size_t
-dwfl_stitcher_complete (Dwfl_Stitcher *stitcher, pid_t tid, Dwarf_Addr *pcs,
-			Dwfl_Frame_Detail *details, size_t depth, size_t max)
-    __nonnull_attribute__ (1, 3, 4);
+extern size_t dwfl_stitcher_complete (Dwfl_Stitcher *stitcher, pid_t tid,
+				      Dwarf_Addr *pcs,
+				      Dwfl_Frame_Detail *details, size_t depth,
+				      size_t max) __nonnull_attribute__ (3, 4);
 
 /* Forget the stacks of thread TID, as is needed when it exits or execs.  */
-extern void dwfl_stitcher_forget (Dwfl_Stitcher *stitcher, pid_t tid)
-    __nonnull_attribute__ (1);
+extern void dwfl_stitcher_forget (Dwfl_Stitcher *stitcher, pid_t tid);
 
 #endif /* libdwfl_tracker.h */

@@ -4,6 +4,11 @@
 #ifndef TRACKER_HOOKS_H
 #define TRACKER_HOOKS_H 1
 
+/* Do as dwfl_begin, but in a zeroed block of SIZE bytes, and without the call
+   of elf_version, which writes to a global.  */
+extern Dwfl *__libdwfl_begin (const Dwfl_Callbacks *callbacks, size_t size)
+    internal_function;
+
 /* Take DWFL, which is being ended, from its tracker.  */
 extern void __libdwfl_untrack (Dwfl *dwfl) internal_function;
 
@@ -13,15 +18,16 @@ extern Dwfl_Error __libdwfl_module_find_elf (Dwfl_Module *mod)
     internal_function;
 extern bool __libdwfl_module_may_retry (Dwfl_Module *mod) internal_function;
 
-/* Release the shared file of MOD, which is being freed.  */
+/* Release the shared file and the cached tables of MOD, which is being freed.
+ */
 extern void __libdwfl_module_unbind (Dwfl_Module *mod) internal_function;
 
 /* If MOD is that of a symbol index, make all of its file safe to read.
    Returns false with MOD->symerr set if that fails.  */
-extern bool __libdwfl_pin_for_dynsym (Dwfl_Module *mod) internal_function;
+extern bool __libdwfl_copy_for_dynsym (Dwfl_Module *mod) internal_function;
 
-/* Answer as __libdwfl_addrsym does, with the result in *NAMEP, from the index
-   of MOD's shared file.  Returns false if MOD cannot have one.  */
+/* Answer as __libdwfl_addrsym does, with the result in *NAMEP, from an index
+   of MOD's symbols.  Returns false if there is none for that.  */
 extern bool __libdwfl_shared_addrsym (Dwfl_Module *mod, GElf_Addr addr,
 				      const char **namep, GElf_Off *off,
 				      GElf_Sym *sym, GElf_Word *shndxp,
@@ -37,8 +43,8 @@ extern pid_t __libdwfl_tracked_pid (Dwfl *dwfl) internal_function;
 extern bool __libdwfl_mapped_module (Dwfl *dwfl, Dwarf_Addr addr,
 				     Dwfl_Module **modp) internal_function;
 
-/* Note that the caller has reported modules of the tracked DWFL.  */
-extern void __libdwfl_tracked_reported (Dwfl *dwfl) internal_function;
+/* Note that the caller has reported MOD, of a tracked Dwfl.  */
+extern void __libdwfl_tracked_reported (Dwfl_Module *mod) internal_function;
 
 /* Drop the mappings of MOD, which is being freed.  */
 extern void __libdwfl_module_unmap (Dwfl_Module *mod) internal_function;
@@ -52,6 +58,32 @@ extern int __libdwfl_sample_frame_reg (Dwfl_Frame *frame, unsigned int regno,
 /* Do __libdwfl_frame_unwind's job in a tracked Dwfl, or return false.  Then
  *HAS_CFI is cleared if there is surely no CFI to be found.  */
 extern bool __libdwfl_tracked_unwind (Dwfl_Frame *frame, bool *has_cfi)
+    internal_function;
+
+/* Return a cached form of the row for PC in CFI, one of MOD's, if FRAME can be
+   unwound by that, and otherwise NULL.  */
+extern const struct dwfl_rule *
+__libdwfl_cached_rule (const Dwfl_Frame *frame, Dwfl_Module *mod,
+		       Dwarf_CFI *cfi, Dwarf_Addr pc) internal_function;
+
+/* Fill in the new FRAME->unwound by such a RULE, just as handle_cfi would.  */
+extern void __libdwfl_cached_step (Dwfl_Frame *frame,
+				   const struct dwfl_rule *rule)
+    internal_function;
+
+/* The part of a core file that was last read.  It starts zeroed.  */
+struct core_window
+{
+  Dwarf_Addr start, end;
+  const char *bytes;
+  GElf_Addr segment_align; /* That of the Dwfl at the time.  */
+};
+
+/* Read the word at ADDR as core_memory_read does, or leave it to that by
+   returning false.  */
+extern bool __libdwfl_cached_core_read (Dwfl *dwfl, Elf *core,
+					struct core_window *window,
+					Dwarf_Addr addr, Dwarf_Word *result)
     internal_function;
 
 #endif /* tracker-hooks.h */

@@ -2,7 +2,7 @@
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include <config.h>
-#include "go-table.h"
+#include "files/go-table.h"
 
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)

@@ -2,7 +2,7 @@
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include <config.h>
-#include "process-map.h"
+#include "process/proc-maps.h"
 #include "../safety/synthetic.h"
 
 /* Paths in the input lead into this folder, and nowhere else on the machine.

@@ -8,8 +8,11 @@
 #define COMPARE_RULES_H 1
 
 #include <system.h>
-#include "file-cfi.h"
-#include "rule-cache.h"
+#include "files/module-file.h"
+#include "rules/cfi-packed.h"
+#include "rules/cfi-row.h"
+#include "rules/rule-compile.h"
+#include "rules/rule-ranges.h"
 #include "check.h"
 
 /* The test defines this.  MOD is the file at PATH, and TEXT its code.  */

@@ -3,7 +3,7 @@
 
 #include <config.h>
 #include "compare-rules.h"
-#include "go-table.h"
+#include "files/file-go.h"
 
 /* A multiple of the size of an instruction, where that is fixed.  */
 #define STRIDE 12
@@ -42,7 +42,9 @@ compare_file (const char *path, Dwfl_Module *mod, Ebl *ebl,
     {
       GElf_Addr addr = text->p_vaddr + at;
       struct cfi_row row;
-      CHECK (__libdwfl_cfi_row (mod, ebl, addr, true, &row) == 0);
+      CHECK (__libdwfl_cfi_row (mod, DWFL_UNWOUND_DWARF_CFI, ebl, addr, true,
+				&row)
+	     == 0);
       if (row.source != DWFL_UNWOUND_DWARF_CFI || row.rule.outermost)
 	continue;
       rows++;

@@ -13,32 +13,34 @@ static void
 compare_file (const char *path, Dwfl_Module *mod, Ebl *ebl,
 	      const GElf_Phdr *text)
 {
-  /* So few that several stretches of the code compete for each slot.  */
+  /* So few that several blockes of the code compete for each slot.  */
   size_t bytes = 0;
-  struct rule_spans *spans
-      = __libdwfl_spans_new (text->p_filesz / 8, SIZE_MAX, &bytes);
-  CHECK (spans != NULL);
+  struct rule_ranges *ranges
+      = __libdwfl_ranges_new (text->p_filesz / 8, SIZE_MAX, &bytes);
+  CHECK (ranges != NULL);
 
-  size_t packable = 0, read = 0, from_spans = 0;
+  size_t packable = 0, read = 0, from_ranges = 0;
   for (uint64_t i = 0; i < 2 * MIN (text->p_filesz, MAX_ADDRESSES); i++)
     {
       GElf_Addr addr = text->p_vaddr + i / 2 * STRIDE % text->p_filesz;
       bool activation = i % 2;
-      uint32_t packed = span_probe (spans->slots, spans->mask, addr);
-      from_spans += packed != 0;
+      uint32_t packed = range_probe (ranges->slots, ranges->mask, addr);
+      from_ranges += packed != 0;
       if (packed == 0)
 	{
-	  struct packed_span span = __libdwfl_cfi_packed (
+	  struct packed_range range = __libdwfl_cfi_packed (
 	      mod, ebl_perf_arch (ebl), addr, activation);
-	  if ((packed = span.packed) != 0)
-	    __libdwfl_spans_add (spans, addr, span.start,
-				 span.start + span.size, packed);
+	  if ((packed = range.packed) != 0)
+	    __libdwfl_ranges_add (ranges, addr, range.start,
+				  range.start + range.size, packed);
 	}
 
       /* Without CFI the code would be read, which takes long.  */
       struct cfi_row row;
       union rule_buffer whole = { .rule.packed = 0 };
-      CHECK (__libdwfl_cfi_row (mod, ebl, addr, activation, &row) == 0);
+      CHECK (__libdwfl_cfi_row (mod, DWFL_UNWOUND_EH_CFI, ebl, addr,
+				activation, &row)
+	     == 0);
       if (row.source != DWFL_UNWOUND_NONE)
 	CHECK (__libdwfl_compile_rule (
 		   mod, ebl, addr + !activation,
@@ -59,6 +61,6 @@ compare_file (const char *path, Dwfl_Module *mod, Ebl *ebl,
   printf ("%s: %zu of %zu packed rules were read, and agree\n", path, read,
 	  packable);
   CHECK (packable > 10000 && read > packable * 9 / 10);
-  CHECK (from_spans > read / 20);
-  free (spans);
+  CHECK (from_ranges > read / 20);
+  free (ranges);
 }

@@ -1,0 +1,81 @@
+/* How to get from a frame to its caller, as that is kept.
+   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+
+#ifndef _RULE_H
+#define _RULE_H 1
+
+#include "eblframerule.h"
+#include "rules/rule-packed.h"
+#include "util/chain-table.h"
+
+enum rule_kind
+{
+  RULE_STEP,	  /* The registers below lead to the caller.  */
+  RULE_OUTERMOST, /* There is no caller.  */
+  RULE_UNKNOWN,	  /* Nothing is known; a frame pointer may yet help.  */
+  RULE_DEAD_END,  /* The CFI is there, and does not say.  */
+  RULE_NOT_CODE,  /* Nothing can run at this address.  */
+
+  /* These come from the map of a process, not from a file.  */
+  RULE_MISSING_FILE,
+  RULE_UNMAPPED, /* Nothing executable is mapped there.  */
+  RULE_UNLISTED, /* No module is there, but generated code may be.  */
+
+  /* The answers to LOOKUP_CALL, besides RULE_NOT_CODE.  */
+  RULE_NO_CALL,
+  RULE_CALLS_CFI,   /* A direct call of a function that has CFI.  */
+  RULE_CALLS_OTHER, /* Any other call.  */
+};
+
+/* An Ebl_Frame_Rule as it is kept.  A file has few that differ, and each is
+   kept once.  None ever changes.  */
+struct dwfl_rule
+{
+  struct chain_link link;
+  /* The section that holds its expressions.  */
+  const unsigned char *section;
+  uint32_t section_size;
+  uint32_t packed;
+  uint8_t kind;
+  uint8_t source; /* A Dwfl_Unwound_Source: DWFL_UNWOUND_EBL if from code.  */
+  bool signal;
+  /* The frame's pc is where it will start, and not a return address.  */
+  bool entered;
+  /* The return address has a pointer authentication code.  */
+  bool signed_pc;
+  uint8_t nregs;
+  Ebl_Reg_Rule cfa;
+  Ebl_Reg_Rule pc;
+  Ebl_Reg_Rule regs[];
+};
+
+static inline bool
+rule_is_from_cfi (const struct dwfl_rule *rule)
+{
+  return (rule->source == DWFL_UNWOUND_EH_CFI
+	  || rule->source == DWFL_UNWOUND_DWARF_CFI);
+}
+
+/* What is asked of an address.  */
+enum rule_lookup
+{
+  LOOKUP_RETURN = 1,	 /* The rule of the call that returns there.  */
+  LOOKUP_ACTIVATION = 2, /* The rule of a frame that was interrupted there.  */
+  LOOKUP_CALL = 3,	 /* What kind of call returns there.  */
+};
+
+static inline enum rule_lookup
+frame_lookup (bool activation)
+{
+  return activation ? LOOKUP_ACTIVATION : LOOKUP_RETURN;
+}
+
+/* A rule with room for any number of registers.  */
+union rule_buffer
+{
+  struct dwfl_rule rule;
+  char room[sizeof (struct dwfl_rule)
+	    + EBL_RULE_MAX_REGS * sizeof (Ebl_Reg_Rule)];
+};
+
+#endif /* rule.h */
