@@ -56,7 +56,8 @@ class Part:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.header, *diffs = re.split(r"(?m)^(?=--- a/)", read(path))
-        self.diffs = {text.split()[1][2:]: text for text in diffs}
+        self.diffs: dict[str, str] = {text.split()[1][2:]: text
+                                      for text in diffs}
 
     def save(self) -> None:
         text = self.header + "".join(self.diffs[file]
@@ -79,8 +80,7 @@ class Patch:
                     for version in sorted(versions)}
 
     def get(self, version: str, file: str) -> str:
-        return (self.shared.diffs.get(file)
-                or self.own[version].diffs.get(file, ""))
+        return (self.shared.diffs | self.own[version].diffs).get(file, "")
 
     def put(self, version: str, file: str, change: str) -> None:
         changes = {each: self.get(each, file) for each in self.own}
@@ -88,10 +88,10 @@ class Patch:
         for part in self.shared, *self.own.values():
             part.diffs.pop(file, None)
         if len({unnumbered(text) for text in changes.values()}) == 1:
-            places = [(self.shared, next(iter(changes.values())))]
+            parts = [(self.shared, next(iter(changes.values())))]
         else:
-            places = [(self.own[each], changes[each]) for each in changes]
-        for part, text in places:
+            parts = [(self.own[each], changes[each]) for each in changes]
+        for part, text in parts:
             if text:
                 part.diffs[file] = text
 
@@ -146,8 +146,8 @@ def main() -> None:
                 fold(series, first, other, file, states,
                      apply(states[-1], edit))
             except Rejected:
-                print(f"The edit of {file} does not fit {other}.  If that "
-                      f"needs it, make it there and refresh with BASE={other}.")
+                print(f"The edit of {file} does not fit {other}.  If "
+                      f"needed, make it there, with BASE={other}.")
 
     for patch in series:
         for part in patch.shared, *patch.own.values():
