@@ -1,55 +1,13 @@
 /* Test that a look-up which has run out of memory works the next time.
-   The program is linked with --wrap for the calls that allocate.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include <config.h>
 #include <assert.h>
-#include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include ELFUTILS_HEADER (dwfl)
-
-/* The allocation that brings this to 0 fails.  */
-static int countdown;
-
-static bool
-fails (void)
-{
-  if (countdown == 0 || --countdown > 0)
-    return false;
-  errno = ENOMEM;
-  return true;
-}
-
-#define WRAP(type, name, parameters, arguments)                               \
- extern type __real_##name parameters;                                        \
- type __wrap_##name parameters                                                \
- {                                                                            \
-  return fails () ? NULL : __real_##name arguments;                           \
- }
-
-/* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses) */
-WRAP (void *, calloc, (size_t count, size_t size), (count, size))
-WRAP (void *, realloc, (void *block, size_t size), (block, size))
-WRAP (char *, strdup, (const char *string), (string))
-
-/* A new block must not hold the right table of an earlier round.  */
-void *
-__wrap_malloc (size_t size)
-{
-  return __wrap_calloc (1, size);
-}
-/* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */
-
-/* Return whether the allocation that was to fail has come.  */
-static bool
-stop_failing (void)
-{
-  bool failed = countdown == 0;
-  countdown = 0;
-  return failed;
-}
+#include "failing-allocator.h"
 
 /* There are enough modules for the tables to grow twice.  */
 static bool
