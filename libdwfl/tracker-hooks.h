@@ -66,10 +66,26 @@ extern const struct dwfl_rule *
 __libdwfl_cached_rule (const Dwfl_Frame *frame, Dwfl_Module *mod,
 		       Dwarf_CFI *cfi, Dwarf_Addr pc) internal_function;
 
+/* Likewise, where the row is from .eh_frame and has been used before.  */
+extern const struct dwfl_rule *__libdwfl_known_rule (const Dwfl_Frame *frame)
+    internal_function;
+
 /* Fill in the new FRAME->unwound by such a RULE, just as handle_cfi would.  */
 extern void __libdwfl_cached_step (Dwfl_Frame *frame,
 				   const struct dwfl_rule *rule)
     internal_function;
+
+/* Turn FRAME, which is no longer needed, into its caller if that can be done
+   by a known rule.  */
+extern bool __libdwfl_become_caller (Dwfl_Frame *frame) internal_function;
+
+/* Set COUNT registers of FRAME at once, or return false.  */
+extern bool __libdwfl_set_registers (Dwfl_Frame *frame, int first,
+				     unsigned int count,
+				     const Dwarf_Word *regs) internal_function;
+
+/* Note that DWFL's table of segments has been made anew.  */
+extern void __libdwfl_segments_made (Dwfl *dwfl) internal_function;
 
 /* The part of a core file that was last read.  It starts zeroed.  */
 struct core_window

@@ -106,7 +106,8 @@ __libdwfl_literal_rule (const Dwarf_Frame *frame, size_t nregs,
 {
   const struct dwarf_cie *cie = frame->fde->cie;
   if (frame->cfa_rule != cfa_offset || !convert_cfa (frame, &rule->cfa)
-      || rule->cfa.base >= nregs || cie->return_address_register >= nregs)
+      || nregs > EBL_PERF_MAX_REGS || rule->cfa.base >= nregs
+      || cie->return_address_register >= nregs)
     return false;
 
   rule->kind = RULE_OUTERMOST;
@@ -124,10 +125,13 @@ __libdwfl_literal_rule (const Dwarf_Frame *frame, size_t nregs,
 	continue;
 
       Ebl_Reg_Rule how = convert (reg, regno);
-      if (how.how == EBL_RULE_UNKNOWN || how.how >= EBL_RULE_AT_EXPR
-	  || how.base >= nregs || rule->nregs == EBL_RULE_MAX_REGS)
+      if (reg.rule == reg_same_value)
+	rule->same[regno / 64] |= UINT64_C (1) << regno % 64;
+      else if ((how.how == EBL_RULE_AT_CFA || how.how == EBL_RULE_CFA)
+	       && rule->nregs < EBL_RULE_MAX_REGS)
+	rule->regs[rule->nregs++] = how;
+      else
 	return false;
-      rule->regs[rule->nregs++] = how;
       if (regno == rule->pc.regno)
 	rule->kind = RULE_STEP;
     }

@@ -40,9 +40,9 @@ frame_column (const Dwarf_Frame *frame, Dwarf_Word regno)
 }
 
 /* Make the zeroed RULE say just what FRAME does of the first NREGS registers,
-   taking nothing as implied: it lists each that is not undefined, in order,
-   and RULE->pc.regno is the one with the return address.  Returns false if
-   that takes an expression, or does not fit.  */
+   taking nothing as implied.  RULE->regs has those that go by the CFA, in
+   order, and RULE->pc.regno is the one with the return address.  Returns false
+   if one is found some other way, or the rule does not fit.  */
 extern bool __libdwfl_literal_rule (const Dwarf_Frame *frame, size_t nregs,
 				    struct dwfl_rule *rule) internal_function;
 

@@ -5,19 +5,12 @@
 # include <config.h>
 #endif
 
-#include "files/table-cache.h"
+#include "base-compat.h"
 #include "rules/cfi-row.h"
 #include "rules/classic-rules.h"
-#include "rules/rule-table.h"
 
 /* So many addresses are cached for one section.  */
 #define MAX_ADDRESSES (1 << 20)
-
-struct classic_rules
-{
-  struct rule_table *by_address; /* Read without the lock.  */
-  struct chain_table rules;
-};
 
 static void
 destroy (void *data)
@@ -51,8 +44,10 @@ compile (struct cached_table *table, uint32_t key, Dwarf_CFI *cfi,
 {
   /* Where there is no row, libdw is asked again for its error.  */
   int saved_error = INTUSE (dwarf_errno) ();
-  struct dwarf_fde fde_buffer,
-      *fde = __libdw_peek_fde (cfi, addr, &fde_buffer);
+  struct dwarf_fde fde_buffer;
+  lock_cfi (cfi);
+  struct dwarf_fde *fde = __libdw_peek_fde (cfi, addr, &fde_buffer);
+  unlock_cfi (cfi);
   __libdw_seterrno (saved_error);
   Dwarf_Frame *frame;
   if (fde == NULL
@@ -68,7 +63,9 @@ compile (struct cached_table *table, uint32_t key, Dwarf_CFI *cfi,
 
   struct classic_rules *own = (struct classic_rules *) table->data;
   __libdwfl_tables_lock ();
-  const struct dwfl_rule *rule = __libdwfl_table_rule (own->by_address, key);
+  if (own->by_address == NULL)
+    own->machine = cfi->e_machine;
+  const struct dwfl_rule *rule = table_rule (own->by_address, key);
   if (rule == NULL
       && (own->by_address == NULL || own->by_address->count < MAX_ADDRESSES))
     {
@@ -89,14 +86,12 @@ __libdwfl_classic_rule (Dwfl_Module *mod, Dwarf_CFI *cfi, Dwarf_Addr addr,
   int slot = CFI_IS_EH (cfi) ? CACHED_EH_FRAME : CACHED_DEBUG_FRAME;
   struct cached_table *table
       = module_table (mod, slot) ?: attach (mod, slot, cfi);
-  Dwarf_Addr offset = addr - mod->main.vaddr;
-  if (unlikely (table == NULL || offset >= UINT32_MAX))
+  uint32_t key = classic_key (mod, addr);
+  if (table == NULL || key == 0)
     return NULL;
 
-  struct classic_rules *own = (struct classic_rules *) table->data;
   const struct dwfl_rule *rule
-      = (__libdwfl_table_rule (
-	     __atomic_load_n (&own->by_address, __ATOMIC_ACQUIRE), offset + 1)
-	     ?: compile (table, offset + 1, cfi, addr, nregs));
+      = known_classic_rule (mod, slot, cfi->e_machine, addr)
+	    ?: compile (table, key, cfi, addr, nregs);
   return rule != NULL && rule->kind != RULE_UNKNOWN ? rule : NULL;
 }

@@ -63,8 +63,7 @@ static const struct dwfl_rule *
 compile_whole (const struct rule_query *q)
 {
   /* Another thread may have been quicker.  */
-  const struct dwfl_rule *rule
-      = __libdwfl_table_rule (q->cache->whole, q->key);
+  const struct dwfl_rule *rule = table_rule (q->cache->whole, q->key);
   if (rule != NULL)
     return rule;
 
@@ -184,7 +183,7 @@ __libdwfl_file_rule (struct rule_query *q)
     return NULL;
 
   const struct dwfl_rule *rule
-      = __libdwfl_table_rule (current (&q->cache->whole), q->key);
+      = table_rule (current (&q->cache->whole), q->key);
   if (rule == NULL)
     {
       shared_file_lock (q->file);
@@ -205,8 +204,7 @@ __libdwfl_file_packed_rule (struct rule_query *q, struct packed_tables *tables,
   bool activation = q->lookup == LOOKUP_ACTIVATION;
   uint32_t packed = find_packed (q, activation);
   if (packed == 0
-      && ((*rulep = __libdwfl_table_rule (current (&q->cache->whole), q->key))
-	      == NULL
+      && ((*rulep = table_rule (current (&q->cache->whole), q->key)) == NULL
 	  || (*rulep)->packed != 0))
     {
       shared_file_lock (q->file);

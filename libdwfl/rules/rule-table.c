@@ -12,21 +12,6 @@
    than this.  */
 #define MAX_PROBES 48
 
-const struct dwfl_rule *internal_function
-__libdwfl_table_rule (const struct rule_table *table, uint32_t key)
-{
-  if (table == NULL)
-    return NULL;
-  for (size_t i = rule_first_slot (key, table->shift);; i++)
-    {
-      uint64_t slot = __atomic_load_n (&table->slots[i], __ATOMIC_ACQUIRE);
-      if (slot == 0)
-	return NULL;
-      if ((uint32_t) slot == key)
-	return table->rules[i];
-    }
-}
-
 static bool
 insert (struct rule_table *table, uint64_t slot, const struct dwfl_rule *rule)
 {

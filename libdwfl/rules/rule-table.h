@@ -45,9 +45,20 @@ rule_probe (const uint64_t *slots, uint32_t shift, uint32_t key)
 }
 
 /* Return the whole rule that TABLE, which may be NULL, has for KEY.  */
-extern const struct dwfl_rule *
-__libdwfl_table_rule (const struct rule_table *table, uint32_t key)
-    internal_function;
+static inline const struct dwfl_rule *
+table_rule (const struct rule_table *table, uint32_t key)
+{
+  if (table == NULL)
+    return NULL;
+  for (size_t i = rule_first_slot (key, table->shift);; i++)
+    {
+      uint64_t slot = __atomic_load_n (&table->slots[i], __ATOMIC_ACQUIRE);
+      if (slot == 0)
+	return NULL;
+      if ((uint32_t) slot == key)
+	return table->rules[i];
+    }
+}
 
 /* Add KEY, which is not 0, with PACKED or with RULE; a table has only the one
    kind.  This may publish a new table in *TABLEP, by a release store, and then

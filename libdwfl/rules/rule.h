@@ -46,6 +46,8 @@ struct dwfl_rule
   uint8_t nregs;
   Ebl_Reg_Rule cfa;
   Ebl_Reg_Rule pc;
+  /* In a literal rule, the registers that keep their values.  */
+  uint64_t same[EBL_PERF_MAX_REGS / 64];
   Ebl_Reg_Rule regs[];
 };
 
