@@ -52,9 +52,12 @@ __libdwfl_map_drop (struct dwfl_tracked *tracked,
   struct mapping_list *list = &tracked->mappings;
   size_t kept = 0;
   for (size_t i = 0; i < list->count; i++)
-    if (drop (&list->items[i], arg))
-      release (&list->items[i]);
-    else
-      list->items[kept++] = list->items[i];
+    {
+      Dwfl_Module *unused;
+      if (!drop (&list->items[i], arg))
+	list->items[kept++] = list->items[i];
+      else if ((unused = release (&list->items[i])) != NULL)
+	unused->mapped = 0;
+    }
   list->count = kept;
 }

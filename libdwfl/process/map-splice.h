@@ -13,7 +13,8 @@ extern void __libdwfl_map_splice (struct dwfl_tracked *tracked, size_t first,
 				  const struct dwfl_mapping *added,
 				  size_t count) internal_function;
 
-/* Drop the mappings for which DROP returns true, but free no module.  */
+/* Drop the mappings for which DROP returns true, but free no module.  One
+   that is left with none has no part in the map again.  */
 extern void __libdwfl_map_drop (struct dwfl_tracked *tracked,
 				bool (*drop) (const struct dwfl_mapping *,
 					      const void *),

@@ -5,3 +5,5 @@
 . "$srcdir/safety/subr.sh"
 
 testrun "$abs_builddir/safety/misuse"
+testrun "$abs_builddir/safety/arguments"
+testrun "$abs_builddir/safety/overlaps"
