@@ -17,8 +17,8 @@
    and any node can be replaced without regard for those that point to it.  */
 struct node
 {
-  uint64_t key; /* Zero if the node is free.  */
-  uint64_t lineage;
+  uint64_t key;	    /* Zero if the node is free.  */
+  uint64_t lineage; /* Zero if the overlap was only seen in cut stacks.  */
   Dwarf_Addr pc;
   Dwarf_Addr sp;
   uint32_t caller;
@@ -27,6 +27,7 @@ struct node
   uint8_t source;
   bool activation;
   bool ambiguous; /* The overlap has had more than one lineage.  */
+  uint8_t doubt;  /* So many more stacks have to confirm the lineage.  */
 };
 
 /* Both clocks count stacks.  A thread's is the SEEN of its node.  */
@@ -46,6 +47,11 @@ struct Dwfl_Stitcher
 /* An ambiguous overlap further out may have been left and entered another way.
    That is unlikely only if the thread was here this few stacks ago.  */
 #define RECENT 16
+
+/* A thread that was often at an overlap before its callers were seen keeps
+   coming back there, and need not always come the same way.  So its callers
+   have to be seen as often as they were not, up to this many times.  */
+#define MAX_DOUBT 12
 
 Dwfl_Stitcher *
 dwfl_stitcher_begin (size_t max_bytes)
@@ -134,6 +140,19 @@ find (Dwfl_Stitcher *stitcher, uint64_t key)
   return node->key == key ? node : NULL;
 }
 
+/* Return the node of thread TID, which may be new.  */
+static struct node *
+thread_node (Dwfl_Stitcher *stitcher, pid_t tid)
+{
+  uint64_t key = thread_key (tid);
+  struct node *node = slot_for (stitcher, key);
+  if (node->key != key)
+    *node
+	= (struct node){ .key = key, .lineage = mix (0, ++stitcher->threads) };
+  node->used = ++stitcher->clock;
+  return node;
+}
+
 void
 dwfl_stitcher_remember (Dwfl_Stitcher *stitcher, pid_t tid,
 			const Dwarf_Addr *pcs,
@@ -142,12 +161,7 @@ dwfl_stitcher_remember (Dwfl_Stitcher *stitcher, pid_t tid,
   if (stitcher == NULL)
     return;
 
-  uint64_t key = thread_key (tid);
-  struct node *node = slot_for (stitcher, key);
-  if (node->key != key)
-    *node
-	= (struct node){ .key = key, .lineage = mix (0, ++stitcher->threads) };
-  node->used = ++stitcher->clock;
+  struct node *node = thread_node (stitcher, tid);
   node->seen++;
 
   const struct node thread = *node;
@@ -158,8 +172,8 @@ dwfl_stitcher_remember (Dwfl_Stitcher *stitcher, pid_t tid,
       for (; fetched > 1 && fetched + AHEAD > i + 1; fetched--)
 	{
 	  size_t at = fetched - 1;
-	  key = overlap_key (thread.lineage, pcs + at, details + at,
-			     depth - at);
+	  uint64_t key = overlap_key (thread.lineage, pcs + at, details + at,
+				      depth - at);
 	  keys[at % AHEAD] = key;
 	  for (size_t way = 0; way < WAYS; way++)
 	    __builtin_prefetch (set_of (stitcher, key) + way);
@@ -167,10 +181,12 @@ dwfl_stitcher_remember (Dwfl_Stitcher *stitcher, pid_t tid,
 
       uint32_t caller = node - stitcher->nodes;
       lineage = mix_frame (lineage, pcs[i], details[i].sp);
-      key = keys[i % AHEAD];
+      uint64_t key = keys[i % AHEAD];
       node = slot_for (stitcher, key);
-      bool ambiguous
-	  = node->key == key && (node->ambiguous || node->lineage != lineage);
+      bool known = node->key == key;
+      bool ambiguous = (known && node->lineage != 0
+			&& (node->ambiguous || node->lineage != lineage));
+      uint8_t doubt = known && node->doubt > 0 ? node->doubt - 1 : 0;
       *node = (struct node){ .key = key,
 			     .lineage = lineage,
 			     .pc = pcs[i],
@@ -180,7 +196,8 @@ dwfl_stitcher_remember (Dwfl_Stitcher *stitcher, pid_t tid,
 			     .seen = thread.seen,
 			     .source = details[i].source,
 			     .activation = details[i].activation,
-			     .ambiguous = ambiguous };
+			     .ambiguous = ambiguous,
+			     .doubt = doubt };
     }
 }
 
@@ -195,23 +212,16 @@ caller_of (const Dwfl_Stitcher *stitcher, const struct node *node)
 	      : NULL);
 }
 
-size_t
-dwfl_stitcher_complete (Dwfl_Stitcher *stitcher, pid_t tid, Dwarf_Addr *pcs,
-			Dwfl_Frame_Detail *details, size_t depth, size_t max)
+/* Complete a stack of THREAD, whose overlap has NODE.  */
+static size_t
+follow_callers (const Dwfl_Stitcher *stitcher, const struct node *thread,
+		const struct node *node, Dwarf_Addr *pcs,
+		Dwfl_Frame_Detail *details, size_t depth, size_t max)
 {
-  struct node *thread
-      = stitcher != NULL ? find (stitcher, thread_key (tid)) : NULL;
-  if (thread == NULL || depth <= OVERLAP)
+  if (node->ambiguous || node->doubt > 0)
     return 0;
-  uint32_t now = thread->seen;
   size_t at = depth - OVERLAP;
-  uint64_t key
-      = overlap_key (thread->lineage, pcs + at, details + at, OVERLAP);
-  const struct node *node = find (stitcher, key);
-  if (node == NULL || node->ambiguous)
-    return 0;
-
-  bool recent = now - node->seen < RECENT;
+  bool recent = thread->seen - node->seen < RECENT;
   for (; node != thread; node = caller_of (stitcher, node), at++)
     {
       if (node == NULL || at >= max || (node->ambiguous && !recent))
@@ -227,6 +237,34 @@ dwfl_stitcher_complete (Dwfl_Stitcher *stitcher, pid_t tid, Dwarf_Addr *pcs,
 	return 0;
     }
   return at >= depth ? at : 0;
+}
+
+size_t
+dwfl_stitcher_complete (Dwfl_Stitcher *stitcher, pid_t tid, Dwarf_Addr *pcs,
+			Dwfl_Frame_Detail *details, size_t depth, size_t max)
+{
+  if (stitcher == NULL || depth <= OVERLAP)
+    return 0;
+  struct node *thread = thread_node (stitcher, tid);
+  size_t at = depth - OVERLAP;
+  uint64_t key
+      = overlap_key (thread->lineage, pcs + at, details + at, OVERLAP);
+  struct node *node = slot_for (stitcher, key);
+  bool known = node->key == key && node->lineage != 0;
+  size_t result = (known ? follow_callers (stitcher, thread, node, pcs,
+					   details, depth, max)
+			 : 0);
+  /* We have lost sight of the thread's callers.  */
+  if (result == 0)
+    thread->seen += RECENT;
+  if (!known)
+    {
+      int misses = node->key == key ? node->doubt + 1 : 1;
+      *node = (struct node){ .key = key,
+			     .used = stitcher->clock,
+			     .doubt = MIN (misses, MAX_DOUBT) };
+    }
+  return result;
 }
 
 void

@@ -111,7 +111,7 @@ main (void)
   assert (extend (dwfl, sample, 10, memory_size, 0, MAX) == depth);
   sample.size = sizeof sample;
 
-  /* The thread may have moved on within the joint, but not out of it.  */
+  /* The thread may have moved on within the overlap, but not out of it.  */
   for (size_t frame = 1; frame < 10; frame++)
     assert (extend (dwfl, sample, 10, memory_size, frame, MAX)
 	    == (frame < 6 ? depth : 0));

@@ -63,7 +63,7 @@ completes (Dwfl_Stitcher *stitcher, pid_t tid, const char *cut,
 }
 
 static void
-test_joint (Dwfl_Stitcher *s)
+test_overlap (Dwfl_Stitcher *s)
 {
   assert (!completes (s, 1, "...defgx", "", MAX));
   remember (s, 1, "aScdefgh");
@@ -91,16 +91,38 @@ test_ambiguity (Dwfl_Stitcher *s)
 {
   remember (s, 3, "abcdefghijk");
   remember (s, 3, "aBcdefx");
-  /* The joint has had two callers; one further out now has another.  */
+  /* The overlap has had two callers; one further out now has another.  */
   assert (!completes (s, 3, "..cdefy", "", MAX));
   assert (!completes (s, 3, "......ghijy", "", MAX));
 
-  /* Beyond an ambiguous joint, only a recent stack is trusted.  */
+  /* Beyond an ambiguous overlap, only a recent stack is trusted.  */
   remember (s, 3, "abcdefghijk");
   assert (completes (s, 3, "......ghijy", "abcdefghijy", MAX));
   for (int i = 0; i < 100; i++)
     remember (s, 3, "az");
   assert (!completes (s, 3, "......ghijy", "", MAX));
+
+  /* A stack that stays cut may have been anywhere.  */
+  remember (s, 3, "abcdefghijk");
+  assert (!completes (s, 3, "......qrsty", "", MAX));
+  assert (!completes (s, 3, "......ghijy", "", MAX));
+}
+
+/* Where the thread keeps coming back unseen, one way there proves little.  */
+static void
+test_doubt (Dwfl_Stitcher *s)
+{
+  for (pid_t tid = 4; tid <= 5; tid++)
+    {
+      for (int i = 0; i < 100; i++)
+	assert (!completes (s, tid, "..cdefx", "", MAX));
+      for (int i = 0; i < 12; i++)
+	{
+	  assert (!completes (s, tid, "..cdefx", "", MAX));
+	  remember (s, tid, tid == 5 && i == 6 ? "aBcdefy" : "abcdefy");
+	}
+      assert (completes (s, tid, "..cdefx", "abcdefx", MAX) == (tid == 4));
+    }
 }
 
 /* In these stacks a frame decides all of its callers, so whatever is
@@ -133,8 +155,9 @@ main (void)
 {
   Dwfl_Stitcher *stitcher = dwfl_stitcher_begin (0);
   assert (stitcher != NULL);
-  test_joint (stitcher);
+  test_overlap (stitcher);
   test_ambiguity (stitcher);
+  test_doubt (stitcher);
   dwfl_stitcher_end (stitcher);
   dwfl_stitcher_end (NULL);
 
