@@ -55,6 +55,7 @@ sample_live (const struct options *options)
     return EXIT_BAD;
   struct live_context context = {
     .stitch = options->unwind.stitch,
+    .verbose = options->unwind.verbosity > 0,
     .owns_stdout = strcmp (options->output, "-") == 0 && !destination.terminal,
     .status_line = may_show_progress (options, &destination),
   };

@@ -14,11 +14,8 @@
    samples are cut at every level.  */
 
 #include <stdlib.h>
-#include <time.h>
 
-/* The barrier after a call keeps it from becoming a jump.  */
-#define KEEP __attribute__ ((noinline, used))
-#define BARRIER() __asm__ volatile("" ::: "memory")
+#include "calibrate.h"
 
 static volatile unsigned long sink;
 static long phase_end;
@@ -27,9 +24,7 @@ static int work_per_level;
 static long
 cpu_milliseconds (void)
 {
-  struct timespec now;
-  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &now);
-  return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+  return cpu_microseconds () / 1000;
 }
 
 static inline __attribute__ ((always_inline)) void

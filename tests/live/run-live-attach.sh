@@ -48,12 +48,12 @@ await is_sampling $!
 exec 3>&-
 wait $spawner
 wait $! || fail "status $?"
-awk '/^spawner/ { twins += $4 - last[$2] < 0.0001; last[$2] = $4 + 0; all++ }
-  END { for (tid in last) threads++; print threads + 0, twins + 0, all + 0 }' \
+awk '/^spawner/ { doubles += $4 - last[$2] < 0.0001; last[$2] = $4 + 0; all++ }
+  END { for (tid in last) threads++; print threads + 0, doubles + 0, all + 0 }' \
   out.txt >counts
-read -r threads twins all <counts
-((threads >= 60 && twins * 20 < all)) ||
-  fail "$threads threads, and $twins twins in $all samples"
+read -r threads doubles all <counts
+((threads >= 60 && doubles * 20 < all)) ||
+  fail "$threads threads, and $doubles doubles in $all samples"
 
 # A process that is only attached to is left running.
 sleep 60 &

@@ -7,6 +7,7 @@
 
 need_root
 need setpriv
+unshare -m true || skip "cannot make a mount namespace"
 paranoid=$(cat /proc/sys/kernel/perf_event_paranoid)
 [ "$paranoid" -le 2 ] || skip "only root may sample here"
 compile known
@@ -32,11 +33,26 @@ done
 if [ "$paranoid" -eq 2 ]; then
   exits 2 as_nobody ./tool -e context-switches -o out.folded -- true
   says 'happens only in the kernel'
+
+  # Nearly all of this is in the kernel.
+  exits 0 as_nobody ./tool -e cpu-clock --output-format=script -o out.txt -- \
+    sh -c './known 20 0 1; head -c 100M /dev/urandom >/dev/null'
+  says 'kernel was not sampled \(cpu-clock:u\), which is up to ([5-9][0-9]|100)%'
+  grep -q ' cpu-clock:u:' out.txt || fail "the event is not named as perf does"
+  exits 0 as_nobody ./tool -e cpu-clock:u -o out.folded -- ./known 20 0 1
+  ! grep kernel err || fail "advice on what was asked for"
 fi
 
 sleep 60 &
 exits 2 as_nobody ./tool -o out.folded -p $!
 says "process $! is another user's"
+
+# Debian's level 3, as far as the tool can see it.
+echo 3 >paranoid
+exits 2 unshare -m sh -c 'mount --bind paranoid /proc/sys/kernel/perf_event_paranoid
+  LD_LIBRARY_PATH=$PWD exec setpriv --reuid=65534 "$@"' - ./tool -o out.folded -p $!
+says 'paranoid is 3, .* CAP_SYS_ADMIN'
+! grep CAP_PERFMON err || fail "advice that cannot help"
 
 # One profiler takes the allowance, and leaves too little for the next ones.
 [ "$paranoid" -ge 0 ] || exit 0

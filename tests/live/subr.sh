@@ -28,6 +28,20 @@ fail() {
 
 need_root() { [ "$(id -u)" = 0 ] || skip "needs root"; }
 
+# without_bpf COMMAND...: with no more say in scheduling than a user, either.
+without_bpf() {
+  if [ "$(id -u)" = 0 ]; then
+    setpriv --bounding-set=-bpf,-sys_admin,-sys_nice "$@"
+  else
+    "$@"
+  fi
+}
+
+need_bpf() {
+  "$tool" -v -o out.folded -- true 2>err
+  grep -q 'BPF program copies' err || skip "$(grep BPF err)"
+}
+
 # compile NAME [FLAG...]: without the flags of the build, such as sanitizers.
 compile() { cc ${word_size:+"$word_size"} -O2 -o "$1" "$abs_srcdir/live/$1.c" "${@:2}"; }
 
@@ -51,7 +65,18 @@ share() {
   local part whole
   part=$(count "$2") whole=$(count "$3")
   ((whole >= 20 && part * 100 >= whole * $1)) ||
-    fail "$part samples match $2, and $whole match $3"
+    fail "$part samples match ${2:0:200}, and $whole match $3"
+}
+
+# Patterns for the stacks of known.c and callers.c.
+# shellcheck disable=SC2034
+cut=';\[truncated\];.*leaf_' completed=';outer_[ab];.*leaf_'
+# truth DEPTH [MORE]: with up to MORE further levels.
+truth() {
+  # grep takes minutes over a large count in braces.
+  local way
+  way=$(printf 'descend;%.0s' $(seq "$1"))${2:+"(descend;){0,$2}"}
+  echo ";(outer_a;${way}leaf_a|outer_b;${way}leaf_b)"
 }
 
 # Print the number of lost samples that the summary gives.

@@ -47,8 +47,8 @@ static const struct argp_option option_table[] = {
   { "inline", OPT_INLINE, NULL, 0,
     N_("Show inlined calls, and files and lines"), 0 },
   { "stitch", OPT_STITCH, NULL, 0,
-    N_("Complete cut stacks from earlier ones of their thread (default when "
-       "sampling live, which also reads them from the process)"), 0 },
+    N_("Complete cut stacks from earlier ones of their thread, or live (where "
+       "it is the default) from the process"), 0 },
   { "no-stitch", OPT_NO_STITCH, NULL, 0, N_("Infer no frames"), 0 },
   { "max-frames", OPT_MAX_FRAMES, "N", 0,
     N_("Unwind at most N frames of a stack (default: 8192)"), 0 },

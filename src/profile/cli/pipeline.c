@@ -31,6 +31,8 @@ print_summary (const struct unwinder *unwinder)
   dwfl_process_tracker_counters (unwinder->processes.tracker, &counters);
   summary_print (&unwinder->summary, counters.files_opened);
   summary_advise (&unwinder->summary, unwinder->source);
+  if (unwinder->source->advise != NULL)
+    unwinder->source->advise (unwinder->source);
 }
 
 int

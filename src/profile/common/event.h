@@ -25,17 +25,31 @@ struct counter
 #define CONTEXT_USER ((uint64_t) -512)
 #define CONTEXT_LOWEST ((uint64_t) -4095)
 
+/* The memory from a sample's stack pointer up, as it was a little later.  */
+struct late_copy
+{
+  void *stack; /* It may be overwritten.  */
+  size_t size;
+  uint64_t time; /* By when it was read, on the clock of the events.  */
+  bool prompt;	 /* The thread had not run since the sample.  */
+};
+
+/* What the BPF program has put in place of a sample's own stack copy.  */
+struct deep_copy
+{
+  uint32_t process; /* Its key for a hint, or 0 if the stack takes none.  */
+  uint32_t size;    /* How much it tried to copy.  */
+};
+
 struct sample
 {
   const struct counter *counter;
   uint64_t period;
   /* Registers and stack copy.  USER.n_regs is 0 if there are none.  */
   Dwfl_Perf_Sample user;
-  /* The memory from the same stack pointer up, as it was a little later, if
-     LATER_SIZE is not 0.  It may be overwritten.  */
-  void *later_stack;
-  size_t later_size;
-  uint64_t later_time; /* By when it was read, on the clock of the events.  */
+  /* For the completer of a live run.  Zero unless that has set them.  */
+  struct late_copy late;
+  struct deep_copy deep;
   /* Chains that came unwound, innermost first and without context markers.
      USER_CHAIN is used only where there is no stack copy.  */
   const uint64_t *kernel_chain;

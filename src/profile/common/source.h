@@ -35,6 +35,8 @@ struct source
   int (*run) (struct source *source, struct sink *sink);
   /* Hear what became of a sample.  May be NULL.  */
   void (*unwound) (struct source *source, const struct stack *stack);
+  /* Say what the source has left out, after the summary.  May be NULL.  */
+  void (*advise) (const struct source *source);
   /* Return the exit status, given that of a run whose output is closed.  May
      be NULL.  */
   int (*conclude) (struct source *source, int status);
@@ -47,6 +49,8 @@ struct source
   uint64_t tracker_flags;
   /* We take the samples ourselves.  */
   bool sampling;
+  /* If so, this is what completes their stacks, or NULL.  */
+  struct completer *completer;
   /* The events are known to be of the last few seconds, so /proc can make
      up for lost ones.  This may change as the source runs.  */
   bool current;

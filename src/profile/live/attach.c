@@ -8,44 +8,126 @@
 #include <search.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "libeu.h"
 #include "system.h"
+#include "../complete/bpf-copy.h"
 #include "advice.h"
 #include "sampler.h"
 #include "tasks.h"
+#include "trigger.h"
 
-/* Threads that start while we attach are looked for this often at most.  */
 enum
 {
-  MAX_ROUNDS = 4
+  /* Threads that start while we attach are looked for this often at most.  */
+  MAX_ROUNDS = 4,
+  /* For /proc, mapped files, their debug files and the output.  */
+  RESERVED_FDS = 12,
+  MAX_OVERSAMPLING = 16,
+  MAX_FAST_FREQUENCY = 20000,
+  /* The fast event must not fill a ring in less than this part of a second. */
+  RING_FILLS = 64,
 };
 
-/* Open an event for each ring on TARGET, which with FLAGS is as for
+/* Return the factor by which a fast event can be faster.  */
+static unsigned int
+choose_oversampling (const struct sampler *sampler)
+{
+  const struct perf_event_attr *attr = &sampler->attr[SAMPLES];
+  if (!trigger_is_steady (attr))
+    return 1;
+  uint64_t limit = MIN (perf_setting ("max_sample_rate", INT_MAX) / 2,
+			MAX_FAST_FREQUENCY);
+  if (sampler->bpf == NULL)
+    limit = MIN (limit, (uint64_t) sampler->rings[SAMPLES].size
+			    / attr->sample_stack_user * RING_FILLS);
+  unsigned int factor = MAX_OVERSAMPLING;
+  while (factor > 1 && attr->sample_freq * factor > limit)
+    factor /= 2;
+  return factor;
+}
+
+/* Return 0, or EMFILE if FD leaves too few.  With none to spare, files would
+   seem to be missing and threads to be gone.  */
+static int
+count_spare_fds (struct sampler *sampler, int fd)
+{
+  struct rlimit limit = { 0, 0 };
+  getrlimit (RLIMIT_NOFILE, &limit);
+  rlim_t needed = (rlim_t) fd + 1 + RESERVED_FDS + sampler->n_cpus;
+  if (limit.rlim_cur < needed)
+    return EMFILE;
+  sampler->spare_fds = MIN (limit.rlim_cur - needed, INT_MAX);
+  return 0;
+}
+
+/* Open an event like ATTR on TARGET, that writes to RING.  Returns -1 with
+   errno set on failure.  */
+static int
+open_for_ring (struct sampler *sampler, struct perf_event_attr attr,
+	       const struct ring *ring, int target, unsigned long flags)
+{
+  int fd = open_event (&attr, target, ring->cpu, flags);
+  if (fd < 0)
+    return -1;
+  int cause = count_spare_fds (sampler, fd);
+  if (cause == 0 && sampler->bpf != NULL && attr.sample_stack_user != 0)
+    cause = bpf_copy_attach (sampler->bpf, fd);
+  if (cause == 0 && ioctl (fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) != 0)
+    cause = errno;
+  if (cause == 0)
+    return fd;
+  close (fd);
+  errno = cause;
+  return -1;
+}
+
+/* Open the events for ring number INDEX.  Returns 0 or an errno.  */
+static int
+open_ring_events (struct sampler *sampler, size_t index, int target,
+		  unsigned long flags)
+{
+  const struct ring *ring = &sampler->rings[index];
+  struct perf_event_attr attr = sampler->attr[index % CHANNELS];
+  int fd = open_for_ring (sampler, attr, ring, target, flags);
+  if (fd < 0)
+    return errno;
+  sampler->fds[sampler->n_fds++] = fd;
+  if (index % CHANNELS != SAMPLES || sampler->oversampler.factor == 1)
+    return 0;
+
+  attr.sample_freq *= sampler->oversampler.factor;
+  attr.disabled = 1;
+  attr.enable_on_exec = 0;
+  fd = open_for_ring (sampler, attr, ring, target, flags);
+  if (fd < 0)
+    return errno;
+  oversampler_add (&sampler->oversampler, fd);
+  return 0;
+}
+
+/* Open the events for each ring on TARGET, which with FLAGS is as for
    perf_event_open.  Returns 0 or an errno.  */
 static int
 open_events (struct sampler *sampler, int target, unsigned long flags)
 {
+  struct oversampler *over = &sampler->oversampler;
   size_t before = sampler->n_fds;
+  size_t fast_before = over->count;
   sampler->fds
       = xrealloc (sampler->fds, (before + sampler->n_rings) * sizeof (int));
-  for (size_t i = 0; i < sampler->n_rings; i++)
-    {
-      int fd = open_event (&sampler->attr[i % CHANNELS], target,
-			   sampler->cpus[i / CHANNELS], flags);
-      if (fd >= 0)
-	sampler->fds[sampler->n_fds++] = fd;
-      if (fd < 0
-	  || ioctl (fd, PERF_EVENT_IOC_SET_OUTPUT, sampler->rings[i].fd) != 0)
-	{
-	  int cause = errno;
-	  while (sampler->n_fds > before)
-	    close (sampler->fds[--sampler->n_fds]);
-	  return cause;
-	}
-    }
-  return 0;
+  int cause = 0;
+  for (size_t i = 0; i < sampler->n_rings && cause == 0; i++)
+    cause = open_ring_events (sampler, i, target, flags);
+  if (cause == 0)
+    return 0;
+
+  while (sampler->n_fds > before)
+    close (sampler->fds[--sampler->n_fds]);
+  oversampler_truncate (over, fast_before);
+  return cause;
 }
 
 static bool
@@ -78,6 +160,7 @@ struct attachment
   void *seen;		 /* A tsearch tree of thread IDs.  */
   size_t n_seen;
   bool failed;
+  bool crowded; /* It failed without a word, and may not with fewer events.  */
 };
 
 static int
@@ -112,8 +195,10 @@ attach_to_thread (pid_t pid, pid_t tid, void *arg)
   int cause = open_events (sampler, tid, 0);
   if (cause == 0 || cause == ESRCH)
     return;
-  if ((cause == EACCES || cause == EPERM)
-      && !pid_list_has (&attachment->named, pid))
+  if (cause == EMFILE && sampler->oversampler.factor > 1)
+    attachment->failed = attachment->crowded = true;
+  else if ((cause == EACCES || cause == EPERM)
+	   && !pid_list_has (&attachment->named, pid))
     error (0, cause, _("leaving out thread %d of child process %d"), tid, pid);
   else
     {
@@ -132,7 +217,7 @@ attach_to_processes (struct sampler *sampler)
   for (size_t i = 0; i < options->pids.count; i++)
     if ((attachment.named.at[i] = process_of (options->pids.at[i])) < 0)
       {
-	advise_on_open (ESRCH, options, options->pids.at[i]);
+	advise_on_open (errno, options, options->pids.at[i]);
 	attachment.failed = true;
       }
 
@@ -141,8 +226,13 @@ attach_to_processes (struct sampler *sampler)
   for (int round = 0; round < MAX_ROUNDS && !attachment.failed; round++)
     {
       size_t before = attachment.n_seen;
-      for_each_task (attachment.named.at, options->pids.count,
-		     attach_to_thread, &attachment);
+      int cause = for_each_task (attachment.named.at, options->pids.count,
+				 attach_to_thread, &attachment);
+      if (cause != 0 && !attachment.failed)
+	{
+	  advise_on_open (cause, options, options->pids.at[0]);
+	  attachment.failed = true;
+	}
       if (attachment.n_seen == before)
 	break;
     }
@@ -155,7 +245,16 @@ attach_to_processes (struct sampler *sampler)
     }
   tdestroy (attachment.seen, keep);
   free (attachment.named.at);
-  return !attachment.failed;
+  if (!attachment.crowded)
+    return !attachment.failed;
+
+  while (sampler->n_fds > 0)
+    close (sampler->fds[--sampler->n_fds]);
+  oversampler_truncate (&sampler->oversampler, 0);
+  sampler->oversampler.factor = 1;
+  for (size_t i = 0; i < sampler->n_rings; i++)
+    ring_discard (&sampler->rings[i]);
+  return attach_to_processes (sampler);
 }
 
 bool
@@ -168,6 +267,9 @@ sampler_attach (struct sampler *sampler, pid_t child)
   if (options->cgroup != NULL)
     return attach_to_cgroup (sampler, options->cgroup);
 
+  /* Events that belong to a CPU run on from one thread to the next.  */
+  sampler->oversampler.factor = choose_oversampling (sampler);
+  sampler->oversampler.bpf = sampler->bpf;
   for (int channel = 0; channel < CHANNELS; channel++)
     {
       struct perf_event_attr *attr = &sampler->attr[channel];

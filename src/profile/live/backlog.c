@@ -10,10 +10,10 @@
 #include "libeu.h"
 #include "system.h"
 #include "../common/clock.h"
+#include "../common/host.h"
+#include "../complete/completer.h"
 #include "backlog.h"
-#include "host.h"
 #include "mirror.h"
-#include "reach.h"
 
 enum
 {
@@ -60,7 +60,7 @@ struct backlog
   size_t position;
   char *taker_mirror;
   char *stack;
-  char *later_stack;
+  char *late_stack;
 };
 
 struct backlog *
@@ -73,8 +73,8 @@ backlog_new (size_t capacity)
     .batch.bytes = xmalloc (capacity),
     .adder_mirror = xcalloc (1, MIRROR_SIZE),
     .taker_mirror = xcalloc (1, MIRROR_SIZE),
-    .stack = xmalloc (UINT16_MAX),
-    .later_stack = xmalloc (MAX_REACH),
+    .stack = xmalloc (MAX_DEEP_COPY),
+    .late_stack = xmalloc (MAX_DEEP_COPY),
   };
   pthread_mutex_init (&backlog->lock, NULL);
   pthread_condattr_t attr;
@@ -95,7 +95,7 @@ backlog_free (struct backlog *backlog)
   free (backlog->adder_mirror);
   free (backlog->taker_mirror);
   free (backlog->stack);
-  free (backlog->later_stack);
+  free (backlog->late_stack);
   free (backlog);
 }
 
@@ -122,7 +122,7 @@ size_bound (const struct entry *entry)
 	      + event->sample.user_depth)
 		 * 8
 	     + mirror_bound (event->sample.user.stack_size)
-	     + mirror_bound (event->sample.later_size));
+	     + mirror_bound (event->sample.late.size));
   else if (event->type == EVENT_MMAP)
     size += string_size (event->mmap.name);
   else if (event->type == EVENT_COMM)
@@ -175,8 +175,8 @@ append_sample (struct backlog *backlog, struct item *item)
 				 sample->kernel_depth * 8);
   user->regs = append (&backlog->filling, user->regs, user->n_regs * 8);
   user->stack = append_stack (backlog, item, user->stack, user->stack_size);
-  sample->later_stack
-      = append_stack (backlog, item, sample->later_stack, sample->later_size);
+  sample->late.stack
+      = append_stack (backlog, item, sample->late.stack, sample->late.size);
 }
 
 static void
@@ -293,9 +293,8 @@ backlog_next (struct backlog *backlog)
       struct sample *sample = &entry->event.sample;
       sample->user.stack = unpack (backlog, &entry->event, sample->user.stack,
 				   backlog->stack, sample->user.stack_size);
-      sample->later_stack
-	  = unpack (backlog, &entry->event, sample->later_stack,
-		    backlog->later_stack, sample->later_size);
+      sample->late.stack = unpack (backlog, &entry->event, sample->late.stack,
+				   backlog->late_stack, sample->late.size);
     }
   return entry;
 }

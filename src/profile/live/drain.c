@@ -8,16 +8,15 @@
 #include "libeu.h"
 #include "system.h"
 #include "../common/clock.h"
+#include "../common/host.h"
+#include "../complete/preemption.h"
 #include "drain.h"
-#include "host.h"
 #include "trigger.h"
 
 enum
 {
-  BACKLOG_SIZE = 16 << 20,
+  BACKLOG_SIZE = 32 << 20,
   BACKLOG_SIZE_PER_CPU = 1 << 20,
-  /* The most bytes read from processes before the rings are seen to again.  */
-  REACH_BUDGET = 8 << 20,
   /* Deep stacks come in runs, so each makes us hurry for so many samples.  */
   HASTE = 8,
   MAX_HASTE = 64,
@@ -27,15 +26,16 @@ enum
 };
 
 struct drain *
-drain_new (struct sampler *sampler, bool complete)
+drain_new (struct sampler *sampler, struct completer *completer)
 {
   struct drain *drain = xcalloc (1, sizeof *drain);
   drain->sampler = sampler;
   drain->backlog = backlog_new (
       MAX (BACKLOG_SIZE, sampler->n_cpus * BACKLOG_SIZE_PER_CPU));
-  drain->held_files = held_files_new ();
-  drain->reach
-      = complete ? reach_new (sampler->attr[SAMPLES].sample_stack_user) : NULL;
+  drain->held_files = held_files_new (sampler->spare_fds / 2);
+  drain->completer = completer;
+  pthread_mutex_init (&drain->lock, NULL);
+  pthread_cond_init (&drain->hurried, NULL);
   drain->duplicates = sampler->duplicates ? duplicates_new () : NULL;
   /* The kernel starts with samples far too close, to find their period.  */
   drain->haste = MAX_HASTE;
@@ -61,8 +61,8 @@ drain_free (struct drain *drain)
 {
   backlog_free (drain->backlog);
   held_files_free (drain->held_files);
-  if (drain->reach != NULL)
-    reach_free (drain->reach);
+  pthread_cond_destroy (&drain->hurried);
+  pthread_mutex_destroy (&drain->lock);
   free (drain->duplicates);
   order_free (&drain->order);
   free (drain);
@@ -72,6 +72,7 @@ drain_free (struct drain *drain)
 static void
 collect (struct drain *drain, uint64_t limit)
 {
+  struct completer *completer = drain->completer;
   for (size_t i = 0; i < drain->sampler->n_rings; i++)
     {
       struct ring *ring = &drain->sampler->rings[i];
@@ -86,57 +87,74 @@ collect (struct drain *drain, uint64_t limit)
 	  struct order_entry entry = {
 	    .time = time, .record = record, .size = record->size, .tag = i
 	  };
-	  order_push (&drain->order, entry);
 	  ring->position += record->size;
+	  if (completer != NULL && completer->screen != NULL
+	      && !completer->screen (completer, ring->cpu, record,
+				     &entry.owner))
+	    continue;
+	  order_push (&drain->order, entry);
 	  ring->unhandled++;
 	}
     }
 }
 
+/* The fast events count as if they had rings of their own.  */
 static bool
-is_duplicate (struct drain *drain, const struct order_entry *record,
-	      const struct event *event)
+is_duplicate (struct drain *drain, const struct event *event, size_t ring,
+	      uint64_t id, bool fast)
 {
+  size_t n_rings = drain->sampler->n_rings;
   /* A thread that calls exec takes over the ID of the main one.  */
   if (event->type == EVENT_FORK
       || (event->type == EVENT_COMM && event->comm.exec))
-    duplicates_forget (drain->duplicates, event->tid, drain->sampler->n_rings);
+    duplicates_forget (drain->duplicates, event->tid, 2 * n_rings);
   pid_t writer = event->type == EVENT_FORK ? event->parent.tid : event->tid;
-  if (writer <= 0)
-    return false;
-  uint64_t id = perf_record_id (&drain->layouts[record->tag % CHANNELS],
-				record->record, record->size);
-  return duplicates_repeat (drain->duplicates, writer, record->tag, id);
+  return (writer > 0
+	  && duplicates_repeat (drain->duplicates, writer,
+				ring + fast * n_rings, id));
 }
 
 static bool
-is_stale (const struct drain *drain, const struct order_entry *record)
+is_wanted (struct drain *drain, const struct order_entry *record,
+	   struct event *event)
 {
-  const struct sampler *sampler = drain->sampler;
-  uint64_t later = sampler->rings[record->tag].unhandled;
-  return later * 1000 > STALE_AFTER * sampler->attr[SAMPLES].sample_freq;
+  struct oversampler *over = &drain->sampler->oversampler;
+  uint64_t id = perf_record_id (&drain->layouts[record->tag % CHANNELS],
+				record->record, record->size);
+  bool fast = oversampler_owns (over, id);
+  return ((drain->duplicates == NULL
+	   || !is_duplicate (drain, event, record->tag, id, fast))
+	  && oversampler_keeps (over, event, fast));
 }
 
 static void
-reach_further (struct drain *drain, struct entry *entry, bool stale)
+capture_stack (struct drain *drain, const struct order_entry *record,
+	       struct event *event)
 {
-  const Dwfl_Perf_Sample *user = &entry->event.sample.user;
-  if (drain->reach == NULL)
-    return;
-  size_t size = reach_wanted (drain->reach, user);
-  if (size == 0)
-    return;
-  drain->haste = MIN (drain->haste + HASTE, MAX_HASTE);
-  /* Get a hint before many more reads are made without.  */
-  drain->urgent |= size == MAX_REACH;
-  if (stale || size > drain->reach_budget
-      || size > backlog_spare (drain->backlog))
-    return;
+  const struct sampler *sampler = drain->sampler;
+  size_t behind = sampler->rings[record->tag].unhandled;
+  uint64_t rate = (sampler->attr[SAMPLES].sample_freq
+		   * oversampler_load (&sampler->oversampler));
+  struct capture capture = {
+    .attachment = record->owner,
+    .room = backlog_spare (drain->backlog),
+    .behind = behind,
+    .stale = (uint64_t) behind * 1000 > STALE_AFTER * rate,
+    .preemption = drain->preemption,
+  };
+  drain->completer->capture (drain->completer, event, &capture);
+  drain->urgent |= capture.urgent;
 
-  entry->event.sample.later_stack = reach_read (drain->reach, user, &size);
-  entry->event.sample.later_size = size;
-  entry->event.sample.later_time = clock_ns (CLOCK_MONOTONIC);
-  drain->reach_budget -= size;
+  /* Waking for each sample of the fast events would cost too much, so deep
+     stacks and those events exclude each other.  */
+  if (!capture.hurry || (sampler->oversampler.on && !capture.certain))
+    return;
+  drain->deep = true;
+  if (drain->haste == 0)
+    pthread_cond_broadcast (&drain->hurried);
+  drain->haste = MIN (drain->haste + HASTE, MAX_HASTE);
+  if (capture.certain)
+    drain->certain_haste = MIN (drain->certain_haste + HASTE, MAX_HASTE);
 }
 
 /* The map of a process that ran before we did is only in /proc, and only as
@@ -184,31 +202,45 @@ report_losses (struct drain *drain)
     }
 }
 
+/* The kernel has dropped COUNT records, which are samples unless CHANGES.  */
+static void
+note_loss (struct drain *drain, uint64_t count, bool changes)
+{
+  unsigned int load
+      = changes ? 1 : oversampler_load (&drain->sampler->oversampler);
+  if (load > 1)
+    oversampler_pause (&drain->sampler->oversampler);
+  drain->kernel_lost += count;
+  drain->unreported += (count + load - 1) / load;
+}
+
 /* Returns whether RECORD is a sample.  */
 static bool
 pass_on (struct drain *drain, const struct order_entry *record)
 {
   struct entry entry = { .held = NULL };
-  const struct event *event = &entry.event;
+  struct event *event = &entry.event;
   if (!perf_record_decode (&drain->layouts[record->tag % CHANNELS],
 			   record->record, record->size, &drain->scratch,
-			   &entry.event)
+			   event)
       || event->type == EVENT_OTHER)
     return false;
   if (event->type == EVENT_LOST)
     {
-      drain->kernel_lost += event->lost;
-      drain->unreported += event->lost;
-      drain->changes_lost |= record->tag % CHANNELS == CHANGES;
+      bool changes = record->tag % CHANNELS == CHANGES;
+      note_loss (drain, event->lost, changes);
+      drain->changes_lost |= changes;
       return false;
     }
-  if (drain->duplicates != NULL && is_duplicate (drain, record, event))
+  if (!is_wanted (drain, record, event))
     return false;
 
   if (event->type == EVENT_SAMPLE)
     {
       drain->haste -= drain->haste > 0;
-      reach_further (drain, &entry, is_stale (drain, record));
+      drain->certain_haste -= drain->certain_haste > 0;
+      if (drain->completer != NULL)
+	capture_stack (drain, record, event);
       notice_process (drain, event->pid);
     }
   else if (event->type == EVENT_MMAP)
@@ -224,16 +256,30 @@ pass_on (struct drain *drain, const struct order_entry *record)
   return event->type == EVENT_SAMPLE;
 }
 
-size_t
-drain_rings (struct drain *drain)
+/* To sleep would be to give the CPU back to the thread that we preempted.  */
+static void
+lock (struct drain *drain, const struct preemption *preemption)
 {
+  while (pthread_mutex_trylock (&drain->lock) != 0)
+    if (preemption == NULL
+	|| clock_ns (CLOCK_MONOTONIC) - preemption->woke_at > PREEMPTION_DELAY)
+      {
+	pthread_mutex_lock (&drain->lock);
+	return;
+      }
+}
+
+struct drained
+drain_rings (struct drain *drain, struct preemption *preemption)
+{
+  lock (drain, preemption);
   /* A record that another one depends on, as a sample does on a mapping, was
      in its ring before that other was made.  So a second look finds all that
      the first one's records depend on, and none has to be held back.  */
   collect (drain, UINT64_MAX);
   collect (drain, drain->order.latest);
 
-  drain->reach_budget = REACH_BUDGET;
+  drain->preemption = preemption;
   drain->urgent = false;
   size_t samples = 0;
   struct order_entry record;
@@ -245,9 +291,36 @@ drain_rings (struct drain *drain)
   for (size_t i = 0; i < drain->sampler->n_rings; i++)
     ring_release (&drain->sampler->rings[i]);
 
+  if (drain->completer != NULL)
+    drain->completer->release (drain->completer);
+  oversampler_adjust (&drain->sampler->oversampler, drain->certain_haste == 0);
+
   report_losses (drain);
   backlog_offer (drain->backlog, drain->urgent);
-  return samples;
+  struct drained result = { samples, drain->haste > 0, drain->deep,
+			    oversampler_load (&drain->sampler->oversampler) };
+  pthread_mutex_unlock (&drain->lock);
+  return result;
+}
+
+bool
+drain_await_hurry (struct drain *drain)
+{
+  pthread_mutex_lock (&drain->lock);
+  while (drain->haste == 0 && !drain->no_waiting)
+    pthread_cond_wait (&drain->hurried, &drain->lock);
+  bool go_on = !drain->no_waiting;
+  pthread_mutex_unlock (&drain->lock);
+  return go_on;
+}
+
+void
+drain_end_waiting (struct drain *drain)
+{
+  pthread_mutex_lock (&drain->lock);
+  drain->no_waiting = true;
+  pthread_mutex_unlock (&drain->lock);
+  pthread_cond_broadcast (&drain->hurried);
 }
 
 void
@@ -255,8 +328,9 @@ drain_last (struct drain *drain)
 {
   /* A ring tells of a loss only along with the next record.  */
   uint64_t lost = sampler_stop (drain->sampler);
-  drain_rings (drain);
+
+  drain_rings (drain, NULL);
   if (lost > drain->kernel_lost)
-    drain->unreported += lost - drain->kernel_lost;
+    note_loss (drain, lost - drain->kernel_lost, false);
   backlog_close (drain->backlog);
 }

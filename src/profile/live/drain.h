@@ -4,12 +4,14 @@
 #ifndef PROFILE_LIVE_DRAIN_H
 #define PROFILE_LIVE_DRAIN_H 1
 
+#include <pthread.h>
+
+#include "../complete/completer.h"
 #include "../order/order.h"
 #include "../source/perf-record.h"
 #include "backlog.h"
 #include "duplicates.h"
 #include "held-files.h"
-#include "reach.h"
 #include "sampler.h"
 
 #define NOTICED_SLOTS 4096
@@ -19,7 +21,13 @@ struct drain
   struct sampler *sampler;
   struct backlog *backlog;
   struct held_files *held_files;
-  struct reach *reach;		 /* NULL if stacks are not to be completed.  */
+  struct completer *completer; /* Or NULL.  */
+
+  /* For all below, and for the sampler's rings and oversampler.  */
+  pthread_mutex_t lock;
+  pthread_cond_t hurried;
+  bool no_waiting;
+
   struct duplicates *duplicates; /* NULL if there can be none.  */
 
   struct counter counter;
@@ -32,20 +40,37 @@ struct drain
   bool changes_lost;	/* Those are not all of samples.  */
   /* For so many more samples, each is worth reading the moment it comes.  */
   unsigned int haste;
+  bool deep;		      /* The completer has asked for that.  */
+  unsigned int certain_haste; /* The part of HASTE for known deep stacks.  */
 
   pid_t noticed[NOTICED_SLOTS];
 
   /* Of the current pass.  */
-  size_t reach_budget;
+  struct preemption *preemption;
   bool urgent;
 };
 
-/* SAMPLER must be attached.  With COMPLETE, read the rest of cut stacks.  */
-struct drain *drain_new (struct sampler *sampler, bool complete);
+/* How things stand after a pass over the rings.  */
+struct drained
+{
+  size_t samples;
+  bool hurry;	     /* Each sample is worth reading the moment it comes.  */
+  bool deep;	     /* That has been so for the sake of a deep stack.  */
+  unsigned int load; /* The rings get so many records for each sample.  */
+};
+
+/* SAMPLER must be attached.  COMPLETER may be NULL.  */
+struct drain *drain_new (struct sampler *sampler, struct completer *completer);
 void drain_free (struct drain *drain);
 
-/* Empty the rings in time order.  Returns how many samples there were.  */
-size_t drain_rings (struct drain *drain);
+/* Empty the rings in time order.  Any thread may, and passes its PREEMPTION
+   if it has one.  */
+struct drained drain_rings (struct drain *drain,
+			    struct preemption *preemption);
+
+/* Wait until DRAIN is in a hurry.  Returns false after drain_end_waiting.  */
+bool drain_await_hurry (struct drain *drain);
+void drain_end_waiting (struct drain *drain);
 
 /* Return an event for the losses that are not yet reported.  */
 struct event drain_losses (const struct drain *drain);

@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -42,13 +41,11 @@ struct held_files
 };
 
 struct held_files *
-held_files_new (void)
+held_files_new (size_t limit)
 {
   struct held_files *held_files = xcalloc (1, sizeof *held_files);
   pthread_mutex_init (&held_files->lock, NULL);
-  struct rlimit files;
-  if (getrlimit (RLIMIT_NOFILE, &files) == 0)
-    held_files->limit = MIN (files.rlim_cur / 4, MAX_HELD);
+  held_files->limit = MIN (limit, MAX_HELD);
   return held_files;
 }
 

@@ -12,7 +12,8 @@
 struct held_files;
 struct held_file;
 
-struct held_files *held_files_new (void);
+/* They take at most LIMIT descriptors.  */
+struct held_files *held_files_new (size_t limit);
 void held_files_free (struct held_files *held_files);
 
 /* Hold the file of MAPPING in thread TID.  Returns NULL if it cannot.  */

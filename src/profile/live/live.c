@@ -7,7 +7,8 @@
 
      rings -> watch, drain -> backlog -> this file -> the sink
 
-   The first does only what cannot wait.  */
+   The first does only what cannot wait.  Where deep stacks have to be read
+   late, a thread on each CPU stands in for it.  */
 
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -16,7 +17,9 @@
 #include "libeu.h"
 #include "system.h"
 #include "../common/clock.h"
+#include "advice.h"
 #include "live.h"
+#include "own-proc.h"
 #include "status.h"
 #include "tasks.h"
 #include "watch.h"
@@ -41,8 +44,6 @@ note_stack (struct source *source, const struct stack *stack)
   struct live *live = (struct live *) source;
   live->status.samples++;
   live->status.complete += stack->stop == DWFL_STOP_COMPLETE;
-  if (live->watch.drain->reach != NULL)
-    reach_learn (live->watch.drain->reach, stack);
 }
 
 static void
@@ -137,11 +138,22 @@ conclude (struct source *source, int status)
 }
 
 static void
+advise (const struct source *source)
+{
+  const struct live *live = (const struct live *) source;
+  uint64_t samples = live->sampler.oversampler.samples + live->status.lost;
+  advise_on_gaps (&live->sampler, samples * live->watch.drain->counter.period,
+		  source->completer != NULL ? source->completer->doubtful : 0);
+}
+
+static void
 close_live (struct source *source)
 {
   struct live *live = (struct live *) source;
   if (live->watch.drain != NULL)
     drain_free (live->watch.drain);
+  if (source->completer != NULL && source->completer != live->sampler.bpf)
+    source->completer->free (source->completer);
   if (live->watch.signals >= 0)
     close (live->watch.signals);
   sampler_close (&live->sampler);
@@ -185,6 +197,21 @@ raise_descriptor_limit (void)
     }
 }
 
+/* The /proc of another PID namespace would give us other processes' maps and
+   names.  Only a command can do without, since its events tell all.  */
+static bool
+check_proc (struct live *live, const struct live_options *options)
+{
+  int cause = use_own_proc ();
+  if (cause == 0)
+    return true;
+  error (0, cause,
+	 _("/proc does not belong to this PID namespace (see 'unshare "
+	   "--mount-proc'), and another cannot be mounted"));
+  live->source.current = false;
+  return options->command != NULL;
+}
+
 static bool
 prepare (struct live *live, const struct live_options *options)
 {
@@ -204,10 +231,21 @@ prepare (struct live *live, const struct live_options *options)
       error (0, errno, _("cannot catch signals"));
       return false;
     }
-  if (!sampler_open (&live->sampler, options)
-      || !sampler_attach (&live->sampler, live->command.pid))
+  /* The BPF program infers nothing, so --no-stitch alone leaves it in use.  */
+  struct sampler *sampler = &live->sampler;
+  bool stitch = live->context.stitch;
+  if (!check_proc (live, options)
+      || !sampler_open (sampler, options, stitch || options->stack_size == 0)
+      || !sampler_attach (sampler, live->command.pid))
     return false;
-  live->watch.drain = drain_new (&live->sampler, live->context.stitch);
+  if (live->context.verbose)
+    advise_on_method (sampler);
+
+  live->source.completer = sampler->bpf;
+  if (sampler->bpf == NULL && stitch)
+    live->source.completer
+	= late_read_new (sampler->attr[SAMPLES].sample_stack_user);
+  live->watch.drain = drain_new (sampler, live->source.completer);
   return true;
 }
 
@@ -222,6 +260,7 @@ live_open (const struct live_options *options,
   live->source = (struct source){
     .run = run,
     .unwound = note_stack,
+    .advise = advise,
     .conclude = conclude,
     .close = close_live,
     .setup = { .title = live->title,

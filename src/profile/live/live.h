@@ -11,6 +11,7 @@
 struct live_context
 {
   bool stitch;	    /* Read the rest of cut stacks from their processes.  */
+  bool verbose;	    /* Say how deep stacks are completed, and why.  */
   bool owns_stdout; /* The profile goes there, so a command must not.  */
   bool status_line; /* Nothing else of ours is written to the terminal.  */
 };

@@ -39,8 +39,8 @@ static const struct argp_option option_table[] = {
   { "event", 'e', "EVENT", 0,
     N_("Sample on this event (default cycles, else cpu-clock)"), 0 },
   { "stack-size", OPT_STACK_SIZE, "BYTES", 0,
-    N_("Copy this much of the stack with each sample (default 32K, at most "
-       "64K)"),
+    N_("Copy this much of the stack with each sample (at most 64K; by default "
+       "32K, or 4K beside BPF's whole copy)"),
     0 },
   { "duration", OPT_DURATION, "SECONDS", 0, N_("Stop after this long"), 0 },
   { NULL, 0, NULL, 0, NULL, 0 }

@@ -57,9 +57,11 @@ ring_open (struct ring *ring, int cpu, size_t size, size_t watermark)
       errno = cause;
       return false;
     }
-  *ring = (struct ring){
-    .fd = fd, .control = map, .data = (char *) map + page, .size = size
-  };
+  *ring = (struct ring){ .fd = fd,
+			 .cpu = cpu,
+			 .control = map,
+			 .data = (char *) map + page,
+			 .size = size };
   return true;
 }
 
@@ -106,4 +108,12 @@ ring_release (struct ring *ring)
   /* Release: we have read the records before the kernel reuses them.  */
   __atomic_store_n (&ring->control->data_tail, ring->position,
 		    __ATOMIC_RELEASE);
+}
+
+void
+ring_discard (struct ring *ring)
+{
+  ring_look (ring);
+  ring->position = ring->head;
+  ring_release (ring);
 }

@@ -14,6 +14,7 @@ struct ring
   /* An idle event of our own thread, to which others send their records.
      Unlike theirs, its life does not depend on any target's.  */
   int fd;
+  int cpu;
   struct perf_event_mmap_page *control;
   const char *data;
   size_t size;	     /* A power of two.  */
@@ -36,6 +37,9 @@ const struct perf_event_header *ring_peek (struct ring *ring);
 
 /* Give the records before RING->position back to the kernel.  */
 void ring_release (struct ring *ring);
+
+/* Give all its records back unread.  */
+void ring_discard (struct ring *ring);
 
 /* Return the attributes that all our events and rings have in common.  */
 struct perf_event_attr base_attributes (void);

@@ -12,8 +12,9 @@
 
 #include "libeu.h"
 #include "system.h"
+#include "../common/host.h"
+#include "../complete/bpf-copy.h"
 #include "advice.h"
-#include "host.h"
 #include "sampler.h"
 #include "trigger.h"
 
@@ -24,6 +25,8 @@ enum
   DEFAULT_STACK_SIZE = 32 << 10,
   /* What the default comes down to where little memory may be locked.  */
   SMALL_STACK_SIZE = 16 << 10,
+  /* With the BPF program, the sample's own copy is only a last resort.  */
+  SPARE_STACK_SIZE = 4 << 10,
   MAX_RING_SIZE = 64 << 20,
   MAX_RINGS_SIZE = 512 << 20,
   /* PERF_FORMAT_LOST, which is new in Linux 6.0.  */
@@ -81,7 +84,9 @@ static int
 try_event (struct sampler *sampler, const char *name)
 {
   struct perf_event_attr *attr = &sampler->attr[SAMPLES];
-  sampler->event_name = name;
+  free (sampler->event_name);
+  sampler->event_name = xstrdup (name);
+  sampler->kernel_denied = false;
   if (!select_trigger (attr, name))
     return -1;
   attr->exclude_idle = trigger_is_clock (attr);
@@ -92,7 +97,7 @@ try_event (struct sampler *sampler, const char *name)
       attr->exclude_callchain_kernel = attr->exclude_kernel;
       int cause = probe (sampler, *attr);
       if ((cause == EACCES || cause == EPERM) && !attr->exclude_kernel)
-	attr->exclude_kernel = 1;
+	attr->exclude_kernel = sampler->kernel_denied = true;
       else if (cause == EINVAL && attr->read_format != 0)
 	attr->read_format = 0;
       else
@@ -122,6 +127,12 @@ choose_event (struct sampler *sampler)
 	    "root, CAP_PERFMON or kernel.perf_event_paranoid 1, and no ':u'"),
 	  sampler->event_name);
       return false;
+    }
+  else if (cause == 0 && sampler->kernel_denied)
+    {
+      char *plain = sampler->event_name;
+      sampler->event_name = xasprintf ("%s:u", plain);
+      free (plain);
     }
   return cause == 0;
 }
@@ -234,20 +245,99 @@ make_rings (struct sampler *sampler)
 	return false;
       }
 
-  if (sampler->options->stack_size == 0 && size < 16 * DEFAULT_STACK_SIZE)
-    attr->sample_stack_user = SMALL_STACK_SIZE;
   return true;
 }
 
-bool
-sampler_open (struct sampler *sampler, const struct live_options *options)
+/* Keep the BPF program only if CAUSE, the errno of STEP, is 0.  */
+static void
+check_bpf (struct sampler *sampler, const char *step, int cause)
 {
-  *sampler = (struct sampler){ .options = options };
+  if (cause != 0)
+    {
+      sampler->bpf->free (sampler->bpf);
+      sampler->bpf = NULL;
+      sampler->bpf_failure = step;
+      sampler->bpf_cause = cause;
+    }
+  size_t usual = sampler->bpf != NULL ? SPARE_STACK_SIZE : DEFAULT_STACK_SIZE;
+  sampler->attr[SAMPLES].sample_stack_user
+      = sampler->options->stack_size ?: usual;
+}
+
+static void
+load_bpf (struct sampler *sampler)
+{
+  struct perf_event_attr attr = sampler->attr[SAMPLES];
+  sampler->bpf = bpf_copy_new (sampler->cpus[sampler->n_cpus - 1] + 1,
+			       attr.sample_freq, &sampler->bpf_failure);
+  if (sampler->bpf == NULL)
+    {
+      sampler->bpf_cause = errno;
+      return;
+    }
+
+  attr.disabled = 1;
+  int fd = open_event (&attr, 0, sampler->cpus[0], 0);
+  check_bpf (sampler, _("cannot attach the program to the event"),
+	     fd < 0 ? errno : bpf_copy_attach (sampler->bpf, fd));
+  if (fd >= 0)
+    close (fd);
+}
+
+/* Let the BPF program write to RINGS, which are those of one CPU.  Returns 0
+   or an errno.  */
+static int
+connect_bpf (struct sampler *sampler, const struct ring *rings)
+{
+  int fds[CHANNELS] = { -1, -1 };
+  int cause = 0;
+  for (int channel = 0; channel < CHANNELS && cause == 0; channel++)
+    {
+      /* This event samples nothing.  It has the fields by which records are
+	 put in order, and with which the ring's losses are told.  */
+      struct perf_event_attr attr = base_attributes ();
+      attr.config = PERF_COUNT_SW_BPF_OUTPUT;
+      attr.sample_period = 1;
+      attr.sample_id_all = 1;
+      attr.sample_type
+	  = ((sampler->attr[channel].sample_type & PERF_SAMPLE_IP)
+	     | sampler->attr[CHANGES].sample_type | PERF_SAMPLE_RAW);
+      fds[channel] = open_event (&attr, -1, rings->cpu, 0);
+      if (fds[channel] < 0
+	  || ioctl (fds[channel], PERF_EVENT_IOC_SET_OUTPUT, rings[channel].fd)
+		 != 0)
+	cause = errno;
+    }
+  if (cause == 0)
+    cause = bpf_copy_connect (sampler->bpf, rings->cpu, fds[SAMPLES],
+			      fds[CHANGES]);
+  for (int channel = 0; channel < CHANNELS && fds[channel] >= 0; channel++)
+    close (fds[channel]);
+  return cause;
+}
+
+bool
+sampler_open (struct sampler *sampler, const struct live_options *options,
+	      bool try_bpf)
+{
+  *sampler = (struct sampler){ .options = options, .oversampler.factor = 1 };
   list_cpus (sampler);
   if (!describe_samples (sampler))
     return false;
   describe_changes (sampler);
-  return make_rings (sampler);
+  if (try_bpf)
+    load_bpf (sampler);
+  if (!make_rings (sampler))
+    return false;
+  for (size_t i = 0; i < sampler->n_rings && sampler->bpf != NULL;
+       i += CHANNELS)
+    check_bpf (sampler, _("cannot connect the program to the rings"),
+	       connect_bpf (sampler, &sampler->rings[i]));
+
+  if (options->stack_size == 0 && sampler->bpf == NULL
+      && sampler->rings[SAMPLES].size < 16 * DEFAULT_STACK_SIZE)
+    sampler->attr[SAMPLES].sample_stack_user = SMALL_STACK_SIZE;
+  return true;
 }
 
 bool
@@ -263,19 +353,51 @@ sampler_deserted (struct sampler *sampler)
   return true;
 }
 
+struct event_counts
+{
+  uint64_t value;
+  uint64_t lost; /* Stays 0 without FORMAT_LOST.  */
+};
+
+static struct event_counts
+read_counts (int fd)
+{
+  struct event_counts counts = { 0, 0 };
+  return read (fd, &counts, sizeof counts) > 0 ? counts
+					       : (struct event_counts){ 0, 0 };
+}
+
+static uint64_t
+stop_events (const int *fds, size_t count)
+{
+  uint64_t lost = 0;
+  for (size_t i = 0; i < count; i++)
+    {
+      ioctl (fds[i], PERF_EVENT_IOC_DISABLE, 0);
+      lost += read_counts (fds[i]).lost;
+    }
+  return lost;
+}
+
 uint64_t
 sampler_stop (struct sampler *sampler)
 {
-  uint64_t lost = 0;
-  for (size_t i = 0; i < sampler->n_fds; i++)
-    {
-      ioctl (sampler->fds[i], PERF_EVENT_IOC_DISABLE, 0);
-      uint64_t count_and_lost[2];
-      if (read (sampler->fds[i], count_and_lost, sizeof count_and_lost)
-	  == sizeof count_and_lost)
-	lost += count_and_lost[1];
-    }
-  return lost;
+  sampler->oversampler.stopped = true;
+  uint64_t lost
+      = stop_events (sampler->oversampler.fds, sampler->oversampler.count);
+  lost += stop_events (sampler->fds, sampler->n_fds);
+  return lost + (sampler->bpf != NULL ? bpf_copy_dropped (sampler->bpf) : 0);
+}
+
+uint64_t
+sampler_cpu_time (const struct sampler *sampler)
+{
+  const struct perf_event_attr *attr = &sampler->attr[SAMPLES];
+  uint64_t time = 0;
+  if (attr->inherit && trigger_is_clock (attr))
+    for (size_t i = SAMPLES; i < sampler->n_fds; i += CHANNELS)
+      time += read_counts (sampler->fds[i]).value;
+  return time;
 }
 
 void
@@ -283,7 +405,11 @@ sampler_close (struct sampler *sampler)
 {
   for (size_t i = 0; i < sampler->n_fds; i++)
     close (sampler->fds[i]);
+  oversampler_free (&sampler->oversampler);
+  if (sampler->bpf != NULL)
+    sampler->bpf->free (sampler->bpf);
   close_rings (sampler);
+  free (sampler->event_name);
   free (sampler->fds);
   free (sampler->rings);
   free (sampler->cpus);

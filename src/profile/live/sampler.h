@@ -5,6 +5,7 @@
 #define PROFILE_LIVE_SAMPLER_H 1
 
 #include "options.h"
+#include "oversample.h"
 #include "ring.h"
 
 /* Each CPU has a ring of samples, which is read in batches, and one for
@@ -20,7 +21,8 @@ enum channel
 struct sampler
 {
   const struct live_options *options;
-  const char *event_name;
+  char *event_name;
+  bool kernel_denied; /* Time in the kernel was wanted, but may not be had.  */
   struct perf_event_attr attr[CHANNELS];
 
   int *cpus;
@@ -36,14 +38,23 @@ struct sampler
 
   /* A thread may have inherited events and also been given its own.  */
   bool duplicates;
+
+  struct oversampler oversampler;
+  /* So many descriptors are left beyond those that a run cannot do without. */
+  size_t spare_fds;
+
+  struct completer *bpf; /* If the kernel copies whole stacks for us.  */
+  /* Otherwise, what failed in an attempt at that, and with which errno.  */
+  const char *bpf_failure;
+  int bpf_cause;
 };
 
 /* These explain any failure, and then return false.  */
 
-/* Choose the event and make the rings.  OPTIONS must outlive SAMPLER, which
-   is to be closed even on failure.  */
-bool sampler_open (struct sampler *sampler,
-		   const struct live_options *options);
+/* Choose the event and make the rings, and load the BPF program if TRY_BPF.
+   OPTIONS must outlive SAMPLER, which is to be closed even on failure.  */
+bool sampler_open (struct sampler *sampler, const struct live_options *options,
+		   bool try_bpf);
 
 /* Start sampling what the options name.  A command is the process CHILD,
    and is sampled from its next exec.  */
@@ -55,6 +66,10 @@ bool sampler_deserted (struct sampler *sampler);
 /* Stop sampling.  Returns how many records the kernel dropped in all, or 0
    if it is too old to tell.  */
 uint64_t sampler_stop (struct sampler *sampler);
+
+/* Return for how many nanoseconds the tasks attached to, and their heirs,
+   have run.  Returns 0 if the event does not tell.  */
+uint64_t sampler_cpu_time (const struct sampler *sampler);
 
 void sampler_close (struct sampler *sampler);
 

@@ -4,6 +4,7 @@
 #include <config.h>
 
 #include <dirent.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,7 +20,8 @@ struct process
   bool visited;
 };
 
-/* Return the number after KEY in the status file of TID, or -1.  */
+/* Return the number after KEY in the status file of TID, or -1 with errno
+   set.  */
 static pid_t
 status_field (pid_t tid, const char *key)
 {
@@ -27,12 +29,16 @@ status_field (pid_t tid, const char *key)
   snprintf (line, sizeof line, "/proc/%d/status", tid);
   FILE *file = fopen (line, "re");
   if (file == NULL)
-    return -1;
+    {
+      errno = errno == ENOENT ? ESRCH : errno;
+      return -1;
+    }
   pid_t value = -1;
   while (value < 0 && fgets (line, sizeof line, file) != NULL)
     if (strncmp (line, key, strlen (key)) == 0)
       value = strtol (line + strlen (key), NULL, 10);
   fclose (file);
+  errno = ESRCH;
   return value;
 }
 
@@ -40,6 +46,32 @@ pid_t
 process_of (pid_t tid)
 {
   return status_field (tid, "Tgid:");
+}
+
+bool
+proc_is_ours (void)
+{
+  /* We have no entry in the /proc of a namespace that we are not in.  */
+  FILE *file = fopen ("/proc/self/status", "re");
+  if (file == NULL)
+    return errno != ENOENT;
+  /* This line has our ID in each namespace, from that of /proc inward.  */
+  char line[256];
+  bool ours = true;
+  while (fgets (line, sizeof line, file) != NULL)
+    if (strncmp (line, "NSpid:", 6) == 0)
+      ours = strchr (line, '\t') == strrchr (line, '\t');
+  fclose (file);
+  return ours;
+}
+
+/* If FAILED for another reason than that a task is gone or hidden, store
+   errno in *CAUSE.  */
+static void
+note_failure (bool failed, int *cause)
+{
+  if (failed && (errno == EMFILE || errno == ENFILE || errno == ENOMEM))
+    *cause = errno;
 }
 
 bool
@@ -73,12 +105,13 @@ next_id (DIR *dir)
 /* /proc/PID/task/TID/children would be quicker, but not every kernel has
    it.  */
 static struct process *
-list_processes (size_t *count)
+list_processes (size_t *count, int *cause)
 {
   struct process *list = NULL;
   size_t room = 0;
   *count = 0;
   DIR *dir = opendir ("/proc");
+  note_failure (dir == NULL, cause);
   for (pid_t pid; (pid = next_id (dir)) != 0;)
     {
       if (*count == room)
@@ -86,8 +119,9 @@ list_processes (size_t *count)
 	  room = 2 * room + 256;
 	  list = xrealloc (list, room * sizeof *list);
 	}
-      list[(*count)++]
-	  = (struct process){ status_field (pid, "PPid:"), pid, false };
+      pid_t parent = status_field (pid, "PPid:");
+      note_failure (parent < 0, cause);
+      list[(*count)++] = (struct process){ parent, pid, false };
     }
   if (dir != NULL)
     closedir (dir);
@@ -95,31 +129,36 @@ list_processes (size_t *count)
 }
 
 static void
-visit_threads (pid_t pid, task_callback *visit, void *arg)
+visit_threads (pid_t pid, task_callback *visit, void *arg, int *cause)
 {
   char path[32];
   snprintf (path, sizeof path, "/proc/%d/task", pid);
   DIR *dir = opendir (path);
+  note_failure (dir == NULL, cause);
   for (pid_t tid; (tid = next_id (dir)) != 0;)
     visit (pid, tid, arg);
   if (dir != NULL)
     closedir (dir);
 }
 
-void
+int
 for_each_task (const pid_t *pids, size_t count, task_callback *visit,
 	       void *arg)
 {
+  int cause = 0;
   size_t total;
-  struct process *all = list_processes (&total);
+  struct process *all = list_processes (&total, &cause);
   pid_t *queue = xmalloc ((count + total) * sizeof *queue);
   for (size_t i = 0; i < count; i++)
-    queue[i] = process_of (pids[i]);
+    {
+      queue[i] = process_of (pids[i]);
+      note_failure (queue[i] < 0, &cause);
+    }
 
   for (size_t next = 0; next < count; next++)
     if (queue[next] > 0 && queue[next] != getpid ())
       {
-	visit_threads (queue[next], visit, arg);
+	visit_threads (queue[next], visit, arg, &cause);
 	for (size_t i = 0; i < total; i++)
 	  if (all[i].parent == queue[next] && !all[i].visited)
 	    {
@@ -129,4 +168,5 @@ for_each_task (const pid_t *pids, size_t count, task_callback *visit,
       }
   free (queue);
   free (all);
+  return cause;
 }

@@ -11,16 +11,20 @@
 typedef void task_callback (pid_t pid, pid_t tid, void *arg);
 
 /* Call VISIT for each thread of the processes of the COUNT threads in PIDS
-   and of their descendants, except for our own.  */
-void for_each_task (const pid_t *pids, size_t count, task_callback *visit,
-		    void *arg);
+   and of their descendants, except for our own.  Returns 0, or an errno if
+   some could not be listed.  */
+int for_each_task (const pid_t *pids, size_t count, task_callback *visit,
+		   void *arg);
 
 #define TASK_NAME_SIZE 64
 
 /* Store the name of thread TID in NAME, and return whether it has one.  */
 bool task_name (pid_t tid, char name[TASK_NAME_SIZE]);
 
-/* Return the process of the thread TID, or -1 if there is none.  */
+/* Return the process of the thread TID, or -1 with errno set.  */
 pid_t process_of (pid_t tid);
+
+/* Return whether /proc is that of our own PID namespace.  */
+bool proc_is_ours (void);
 
 #endif /* tasks.h */

@@ -76,6 +76,17 @@ trigger_is_clock (const struct perf_event_attr *attr)
 }
 
 bool
+trigger_is_steady (const struct perf_event_attr *attr)
+{
+  return (attr->freq
+	  && (trigger_is_clock (attr)
+	      || (attr->type == PERF_TYPE_HARDWARE
+		  && (attr->config == PERF_COUNT_HW_CPU_CYCLES
+		      || attr->config == PERF_COUNT_HW_REF_CPU_CYCLES
+		      || attr->config == PERF_COUNT_HW_INSTRUCTIONS))));
+}
+
+bool
 trigger_needs_kernel (const struct perf_event_attr *attr)
 {
   return (attr->type == PERF_TYPE_SOFTWARE

@@ -5,15 +5,14 @@
 
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "libeu.h"
 #include "system.h"
 #include "../common/clock.h"
 #include "../common/signals.h"
+#include "cpu-threads.h"
 #include "trigger.h"
 #include "watch.h"
 
@@ -32,30 +31,6 @@ watch_signals (void)
     sigaddset (&set, SIGHUP);
   pthread_sigmask (SIG_BLOCK, &set, NULL);
   return signalfd (-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-}
-
-/* Ask to run as soon as we wake, however busy the machine is.  Anyone may
-   have short time slices (since Linux 6.12), but few a higher priority.  */
-static void
-jump_the_queue (void)
-{
-#ifdef SYS_sched_setattr
-  struct
-  {
-    uint32_t size, policy;
-    uint64_t flags;
-    int32_t nice;
-    uint32_t priority;
-    uint64_t slice, deadline, period;
-  } attr = { .size = sizeof attr,
-	     .policy = SCHED_OTHER,
-	     .nice = getpriority (PRIO_PROCESS, 0),
-	     .slice = MILLISECOND / 10 };
-  if (sched_getscheduler (0) == SCHED_OTHER)
-    syscall (SYS_sched_setattr, 0, &attr, 0);
-#endif
-  /* On Linux this is for the calling thread alone.  */
-  setpriority (PRIO_PROCESS, 0, -20);
 }
 
 /* Return how long samples may be left to pile up: not so long that they fill
@@ -140,25 +115,33 @@ keep_watch (void *arg)
 		     : INT64_MAX);
   pthread_setname_np (pthread_self (), "ring-watch");
   jump_the_queue ();
+  struct cpu_threads *cpu_threads = NULL;
+  bool deep = false;
 
   while (!__atomic_load_n (&watch->cancelled, __ATOMIC_RELAXED)
 	 && !(options->pids.count > 0 && sampler_deserted (sampler)))
     {
+      struct drained drained = drain_rings (drain, NULL);
+      if (drained.deep && !deep)
+	cpu_threads = cpu_threads_start (drain);
+      deep = drained.deep;
       /* A wakeup costs more than unwinding a sample, so sleep through them
-	 unless there is a reason not to.  */
-      bool batch
-	  = (drain_rings (drain) > 0 && drain->haste == 0 && interval > 0);
+	 unless there is a reason not to, and no other thread to see to it.  */
+      bool batch = drained.samples > 0 && !drained.hurry && interval > 0;
+      bool relieved = drained.hurry && cpu_threads != NULL;
+      int64_t nap = batch ? interval / drained.load : LONGEST_SLEEP;
       int64_t now = clock_ns (CLOCK_MONOTONIC);
       if (now >= end)
 	break;
-      struct timespec timeout
-	  = { 0, MIN (batch ? interval : LONGEST_SLEEP, end - now) };
-      nfds_t count = 1 + (batch ? sampler->n_cpus : sampler->n_rings);
+      struct timespec timeout = { 0, MIN (nap, end - now) };
+      nfds_t count
+	  = 1 + (batch || relieved ? sampler->n_cpus : sampler->n_rings);
       if (ppoll (list, count, &timeout, NULL) > 0 && list[0].revents != 0
 	  && take_signals (watch))
 	break;
     }
 
+  cpu_threads_end (cpu_threads);
   drain_last (drain);
   free (list);
   linger (watch);

@@ -5,17 +5,14 @@
 #include <stdlib.h>
 #include <libeu.h>
 #include <system.h>
+#include "../complete/completer.h"
 #include "chain.h"
 #include "proc-maps.h"
 #include "trace.h"
 #include "unwinder.h"
-#include "whole.h"
 
 /* How many events pass between two looks at the clock.  */
 #define SWEEP_CHECK_INTERVAL 4096
-
-/* Live, few stacks are remembered, and each page of room costs a fault.  */
-#define LIVE_STITCHER_BYTES (1 << 20)
 
 static bool
 walk (struct unwinder *unwinder, struct stack *stack)
@@ -85,6 +82,31 @@ unwind (struct unwinder *unwinder, struct thread *thread, struct stack *stack)
   return sample->address_only ? FROM_ADDRESS : FROM_COPY;
 }
 
+static void
+complete (struct unwinder *unwinder, struct stack *stack)
+{
+  size_t depth = unwinder->completer->complete (
+      unwinder->completer, stack, unwinder->pcs, unwinder->details,
+      unwinder->options->max_frames);
+  if (depth != 0)
+    {
+      stack->inferred = depth - stack->depth;
+      stack->depth = depth;
+      stack->stop = DWFL_STOP_COMPLETE;
+    }
+}
+
+/* Return whether the ID of EVENT's thread now has nothing to do with its
+   earlier stacks.  */
+static bool
+ends_stacks (const struct source *source, const struct event *event)
+{
+  /* A fork makes up for a lost exit.  Sysprof shows an exec as a rename.  */
+  return (
+      event->type == EVENT_EXIT || event->type == EVENT_FORK
+      || (event->type == EVENT_COMM && (event->comm.exec || source->vague)));
+}
+
 static bool
 wanted_counter (struct unwinder *unwinder, const struct counter *counter)
 {
@@ -124,8 +146,8 @@ on_sample (struct unwinder *unwinder, const struct event *event)
     }
 
   enum stack_origin origin = unwind (unwinder, thread, &stack);
-  if (unwinder->stitcher != NULL && origin == FROM_COPY && stack.depth != 0)
-    whole_stack (unwinder, &stack);
+  if (unwinder->completer != NULL && origin == FROM_COPY && stack.depth != 0)
+    complete (unwinder, &stack);
   if (unwinder->source->unwound != NULL)
     unwinder->source->unwound (unwinder->source, &stack);
   struct process *process = &thread->leader->process;
@@ -154,8 +176,10 @@ on_event (struct sink *sink, const struct event *event)
 	unwinder->summary.lost += event->lost;
       if (writer->event != NULL)
 	writer->event (writer, event);
-      if (unwinder->stitcher != NULL)
-	whole_event (unwinder, event);
+      struct completer *completer = unwinder->completer;
+      if (completer != NULL && completer->forget != NULL
+	  && ends_stacks (unwinder->source, event))
+	completer->forget (completer, event->tid);
       processes_update (&unwinder->processes, event);
     }
 
@@ -187,21 +211,21 @@ unwinder_init (struct unwinder *unwinder, struct source *source,
   };
   if (!processes_init (&unwinder->processes, source, options))
     return false;
-  size_t bytes = source->sampling ? LIVE_STITCHER_BYTES : 0;
-  if (options->stitch
-      && (unwinder->stitcher = dwfl_stitcher_begin (bytes)) == NULL)
+  if (source->sampling || !options->stitch)
     {
-      error (0, 0, _("cannot stitch: %s"), dwfl_errmsg (-1));
-      return false;
+      unwinder->completer = source->completer;
+      return true;
     }
-  return true;
+  unwinder->completer = stitch_new ();
+  return unwinder->completer != NULL;
 }
 
 void
 unwinder_free (struct unwinder *unwinder)
 {
   processes_free (&unwinder->processes);
-  dwfl_stitcher_end (unwinder->stitcher);
+  if (unwinder->completer != NULL && !unwinder->source->sampling)
+    unwinder->completer->free (unwinder->completer);
   summary_free (&unwinder->summary);
   free (unwinder->pcs);
   free (unwinder->details);

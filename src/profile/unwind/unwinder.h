@@ -7,24 +7,13 @@
 #include "../summary/summary.h"
 #include "processes.h"
 
-/* What a thread's stack was last read to be.  See whole.c.  */
-struct reading
-{
-  uint64_t cut, callers; /* Hashes.  */
-  uint64_t changed_at;
-};
-
-#define READINGS 256
-
 struct unwinder
 {
   struct sink sink;
   const struct unwind_options *options;
   struct source *source;
   struct processes processes;
-  Dwfl_Stitcher *stitcher; /* Or NULL.  */
-  unsigned int to_remember;
-  struct reading readings[READINGS]; /* By thread ID.  */
+  struct completer *completer; /* Or NULL.  */
   struct summary summary;
 
   /* For the caller to set before the first event.  */

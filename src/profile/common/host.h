@@ -1,8 +1,8 @@
 /* What live sampling needs to know of the machine that it runs on.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifndef PROFILE_LIVE_HOST_H
-#define PROFILE_LIVE_HOST_H 1
+#ifndef PROFILE_HOST_H
+#define PROFILE_HOST_H 1
 
 #include <stdint.h>
 #include ELFUTILS_HEADER (dwfl)

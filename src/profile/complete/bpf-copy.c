@@ -1,0 +1,360 @@
+/* Having the kernel copy the whole stack with each sample.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#include <config.h>
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "libeu.h"
+#include "system.h"
+#include "../common/host.h"
+#include "bpf-copy.h"
+#include "bpf-program.h"
+#include "btf.h"
+
+enum
+{
+  MIN_BUFFER = 2 << 20,
+  MAX_BUFFER = 64 << 20,
+  MAX_BUFFERS = 512 << 20,
+  /* A buffer holds the deepest stacks for about 1 / 64 of a second.  */
+  BUFFER_PER_HERTZ = MAX_DEEP_COPY / 64,
+  MAX_HINTS = 8192,
+  REGION_SIZE = 1 << HINT_SHIFT,
+  /* Any sample is longer.  */
+  MAX_NOTE = sizeof (struct perf_event_header) + 5 * 8 + 8,
+  /* BPF_F_MMAPABLE, which older headers lack.  */
+  MAPPABLE = 1 << 10,
+};
+
+struct bpf_copy
+{
+  struct completer completer;
+  struct program_setup setup;
+  int program;
+  char *buffers;
+  size_t n_cpus;
+  struct reader
+  {
+    struct stack_copy *noted; /* For the next record.  */
+    uint64_t screened;	      /* The position of that, or of the next.  */
+  } readers[];
+};
+
+/* Return the size of a buffer with all that goes with it.  */
+static size_t
+stride (const struct bpf_copy *copy)
+{
+  return (sizeof (struct copy_buffer) + copy->setup.buffer_size
+	  + sizeof (struct stack_copy) + (size_t) MAX_CHUNKS * CHUNK);
+}
+
+static struct copy_buffer *
+buffer_of (const struct bpf_copy *copy, size_t cpu)
+{
+  return (void *) (copy->buffers + cpu * stride (copy));
+}
+
+static int
+bpf (enum bpf_cmd command, union bpf_attr *attr)
+{
+  return syscall (SYS_bpf, command, attr, sizeof *attr);
+}
+
+static int
+map_set (int map, const void *key, const void *value)
+{
+  union bpf_attr attr;
+  memset (&attr, 0, sizeof attr);
+  attr.map_fd = map;
+  attr.key = (uintptr_t) key;
+  attr.value = (uintptr_t) value;
+  return bpf (BPF_MAP_UPDATE_ELEM, &attr) == 0 ? 0 : errno;
+}
+
+static bool
+screen (struct completer *completer, int cpu,
+	const struct perf_event_header *record, void **attachment)
+{
+  struct bpf_copy *copy = (struct bpf_copy *) completer;
+  struct reader *reader = &copy->readers[cpu];
+  bool is_sample = record->type == PERF_RECORD_SAMPLE;
+  bool is_note = is_sample && record->size <= MAX_NOTE;
+  uint32_t offset = 0;
+  if (is_note)
+    memcpy (&offset, (const char *) record + record->size - 4, 4);
+  if (offset == NOTE_WAKEUP
+      || !(is_sample || record->type == PERF_RECORD_LOST))
+    return !is_note;
+
+  /* Only a sample takes the noted copy.  Otherwise its sample was lost.  */
+  if (reader->noted != NULL)
+    reader->screened = reader->noted->next;
+  *attachment = reader->noted;
+  reader->noted
+      = is_note ? (void *) (buffer_of (copy, cpu)->copies + offset) : NULL;
+  return !is_note;
+}
+
+/* Return how many bytes of STACK there are up to the last that was read.  */
+static size_t
+mend_holes (struct stack_copy *stack)
+{
+  size_t skip = stack->sp % CHUNK;
+  size_t chunks = (skip + stack->size + CHUNK - 1) / CHUNK;
+  while (chunks > 0 && stack->unread[chunks - 1] != 0)
+    chunks--;
+  /* A page that is swapped out leaves a hole too.  Zeros there would pass for
+     the end of the stack.  */
+  for (size_t i = 0; i < chunks; i++)
+    if (stack->unread[i] != 0)
+      memset (stack->chunks + i * CHUNK, 0xa5, CHUNK);
+  return chunks > 0 ? MIN (stack->size, chunks * CHUNK - skip) : 0;
+}
+
+static void
+capture (struct completer *completer __attribute__ ((unused)),
+	 struct event *event, struct capture *capture)
+{
+  struct sample *sample = &event->sample;
+  struct stack_copy *stack = capture->attachment;
+  if (stack == NULL || sample->user.n_regs == 0
+      || stack->sp != sample_sp (&sample->user))
+    return;
+  size_t size = mend_holes (stack);
+  if (size == 0)
+    return;
+
+  size_t most = capture->room + CREDIT_PER_SAMPLE;
+  sample->user.stack = stack->chunks + stack->sp % CHUNK;
+  sample->user.stack_size = MIN (size, most);
+  sample->short_copy = size < stack->size;
+  if (size <= most)
+    sample->deep = (struct deep_copy){ stack->process, stack->size };
+  /* Get a hint before many more copies are made without.  */
+  capture->urgent = stack->process != 0 && stack->size == MAX_DEEP_COPY;
+}
+
+static void
+release (struct completer *completer)
+{
+  struct bpf_copy *copy = (struct bpf_copy *) completer;
+  /* Release: we have read the copies before the program reuses them.  */
+  for (size_t cpu = 0; cpu < copy->n_cpus; cpu++)
+    __atomic_store_n (&buffer_of (copy, cpu)->tail,
+		      (uint32_t) copy->readers[cpu].screened,
+		      __ATOMIC_RELEASE);
+}
+
+/* Return how much should have been copied for STACK.  */
+static size_t
+size_needed (const struct stack *stack)
+{
+  const struct sample *sample = &stack->event->sample;
+  size_t asked = sample->deep.size;
+  Dwarf_Addr sp = stack->details[0].sp;
+  size_t last = stack->depth - 1;
+  if (stack->stop == DWFL_STOP_TRUNCATED && !sample->short_copy
+      && stack->details[last].sp - sp <= asked + END_MARGIN)
+    return MAX_DEEP_COPY;
+  if (stack->stop == DWFL_STOP_TOO_DEEP)
+    return asked;
+
+  /* It may go on in another stack.  */
+  while (stack->details[last].sp - sp > asked)
+    last--;
+  /* Other small stacks may start in the same region.  */
+  size_t least = 2 * REGION_SIZE - sp % REGION_SIZE;
+  size_t needed = MAX (stack->details[last].sp - sp + END_MARGIN, least);
+  return needed + REGION_SIZE < asked ? needed : asked;
+}
+
+/* Nothing is added here.  Just tell the program if it copied too little for
+   STACK, or far too much.  */
+static size_t
+complete (struct completer *completer, const struct stack *stack,
+	  Dwarf_Addr *pcs __attribute__ ((unused)), Dwfl_Frame_Detail *details,
+	  size_t max __attribute__ ((unused)))
+{
+  const struct deep_copy *deep = &stack->event->sample.deep;
+  size_t size = deep->process != 0 ? size_needed (stack) : deep->size;
+  if (size != deep->size)
+    {
+      struct hint_key key = { deep->process, details[0].sp >> HINT_SHIFT };
+      uint64_t end = details[0].sp + size;
+      /* No stack pointer of the region may find the end too far away.  */
+      end = MIN (end, (key.region << HINT_SHIFT) + MAX_DEEP_COPY);
+      map_set (((struct bpf_copy *) completer)->setup.hints, &key, &end);
+    }
+  return 0;
+}
+
+static void
+free_copy (struct completer *completer)
+{
+  struct bpf_copy *copy = (struct bpf_copy *) completer;
+  int cause = errno;
+  if (copy->buffers != MAP_FAILED)
+    munmap (copy->buffers, copy->n_cpus * stride (copy));
+  const int fds[] = { copy->program, copy->setup.buffers, copy->setup.outputs,
+		      copy->setup.hints };
+  for (size_t i = 0; i < sizeof fds / sizeof *fds; i++)
+    if (fds[i] >= 0)
+      close (fds[i]);
+  free (copy);
+  errno = cause;
+}
+
+static int
+map_new (enum bpf_map_type type, size_t key_size, size_t value_size,
+	 size_t count, uint32_t flags)
+{
+  union bpf_attr attr;
+  memset (&attr, 0, sizeof attr);
+  attr.map_type = type;
+  attr.key_size = key_size;
+  attr.value_size = value_size;
+  attr.max_entries = count;
+  attr.map_flags = flags;
+  return bpf (BPF_MAP_CREATE, &attr);
+}
+
+static bool
+make_maps (struct bpf_copy *copy, uint64_t frequency)
+{
+  struct program_setup *setup = &copy->setup;
+  setup->outputs = map_new (BPF_MAP_TYPE_PERF_EVENT_ARRAY, 4, 4,
+			    copy->n_cpus * OUTPUTS, 0);
+  if (setup->outputs < 0)
+    return false;
+  setup->hints = map_new (BPF_MAP_TYPE_LRU_HASH, sizeof (struct hint_key), 8,
+			  MAX_HINTS + copy->n_cpus * 128, 0);
+  if (setup->hints < 0)
+    return false;
+
+  size_t size = 4 * MIN_BUFFER;
+  while (size < MIN (frequency * BUFFER_PER_HERTZ, MAX_BUFFER))
+    size *= 2;
+  while (size > MIN_BUFFER && size > MAX_BUFFERS / copy->n_cpus)
+    size /= 2;
+  /* Older kernels allow a value only 4 MiB.  */
+  for (; setup->buffers < 0 && size >= MIN_BUFFER; size /= 2)
+    {
+      setup->buffer_size = size;
+      setup->buffers = map_new (BPF_MAP_TYPE_ARRAY, 4, stride (copy),
+				copy->n_cpus, MAPPABLE);
+    }
+  if (setup->buffers >= 0)
+    copy->buffers
+	= mmap (NULL, copy->n_cpus * stride (copy), PROT_READ | PROT_WRITE,
+		MAP_SHARED, setup->buffers, 0);
+  return copy->buffers != MAP_FAILED;
+}
+
+static bool
+find_offsets (struct program_setup *setup)
+{
+  struct btf *btf = btf_open ();
+  if (btf == NULL)
+    return false;
+  setup->regs_sp = btf_offset (btf, "pt_regs.sp");
+  setup->task_mm = btf_offset (btf, "task_struct.mm");
+  setup->task_thread_pointer = btf_offset (
+      btf, HOST_MACHINE == EM_AARCH64 ? "task_struct.thread.uw.tp_value"
+				      : "task_struct.thread.fsbase");
+  setup->mm_start_stack = btf_offset (btf, "mm_struct.start_stack");
+  btf_close (btf);
+  errno = ENODATA;
+  return (setup->regs_sp >= 0 && setup->task_mm >= 0
+	  && setup->task_thread_pointer >= 0 && setup->mm_start_stack >= 0);
+}
+
+static bool
+load_program (struct bpf_copy *copy)
+{
+  struct bpf_insn code[MAX_PROGRAM];
+  union bpf_attr attr;
+  memset (&attr, 0, sizeof attr);
+  attr.prog_type = BPF_PROG_TYPE_PERF_EVENT;
+  attr.insn_cnt = assemble_program (&copy->setup, code);
+  attr.insns = (uintptr_t) code;
+  attr.license = (uintptr_t) "GPL";
+  strcpy (attr.prog_name, "eu_stack_copy");
+  copy->program = bpf (BPF_PROG_LOAD, &attr);
+  return copy->program >= 0;
+}
+
+struct completer *
+bpf_copy_new (size_t n_cpus, uint64_t frequency, const char **step)
+{
+  struct bpf_copy *copy
+      = xcalloc (1, sizeof *copy + n_cpus * sizeof (struct reader));
+  *copy = (struct bpf_copy){
+    .completer = { .screen = screen,
+		   .capture = capture,
+		   .release = release,
+		   .complete = complete,
+		   .free = free_copy },
+    .setup = { .buffers = -1, .outputs = -1, .hints = -1 },
+    .program = -1,
+    .buffers = MAP_FAILED,
+    .n_cpus = n_cpus,
+  };
+
+  if (!make_maps (copy, frequency))
+    *step = _("cannot make a map");
+  else if (!find_offsets (&copy->setup))
+    *step = _("cannot use " BTF_PATH);
+  else if (!load_program (copy))
+    *step = _("cannot load the program, which needs Linux 5.15");
+  else
+    {
+      for (size_t cpu = 0; cpu < n_cpus; cpu++)
+	buffer_of (copy, cpu)->credit = MAX_CREDIT;
+      return &copy->completer;
+    }
+  free_copy (&copy->completer);
+  return NULL;
+}
+
+int
+bpf_copy_connect (struct completer *completer, int cpu, int notes, int wakeups)
+{
+  int map = ((struct bpf_copy *) completer)->setup.outputs;
+  return (map_set (map, &(int){ cpu * OUTPUTS + OUTPUT_NOTES }, &notes)
+	      ?: map_set (map, &(int){ cpu * OUTPUTS + OUTPUT_WAKEUPS },
+			  &wakeups));
+}
+
+int
+bpf_copy_attach (struct completer *completer, int event)
+{
+  int program = ((struct bpf_copy *) completer)->program;
+  return ioctl (event, PERF_EVENT_IOC_SET_BPF, program) == 0 ? 0 : errno;
+}
+
+void
+bpf_copy_thin (struct completer *completer, unsigned int factor)
+{
+  struct bpf_copy *copy = (struct bpf_copy *) completer;
+  for (size_t cpu = 0; cpu < copy->n_cpus; cpu++)
+    __atomic_store_n (&buffer_of (copy, cpu)->thinning, factor - 1,
+		      __ATOMIC_RELAXED);
+}
+
+uint64_t
+bpf_copy_dropped (struct completer *completer)
+{
+  struct bpf_copy *copy = (struct bpf_copy *) completer;
+  uint64_t dropped = 0;
+  for (size_t cpu = 0; cpu < copy->n_cpus; cpu++)
+    dropped += buffer_of (copy, cpu)->dropped;
+  return dropped;
+}

@@ -1,0 +1,100 @@
+/* The BPF program that copies stacks, and the data that it shares with us.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#ifndef PROFILE_BPF_PROGRAM_H
+#define PROFILE_BPF_PROGRAM_H 1
+
+#include <linux/bpf.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "completer.h"
+
+/* The program runs just before the kernel writes each sample.  It appends a
+   copy of the stack to its CPU's buffer, and writes a note of where that is
+   to the ring of samples.  So a copy belongs to the record after its note.  */
+
+enum
+{
+  /* No machine has smaller pages, so each chunk can be read or cannot.  */
+  CHUNK_SHIFT = 12,
+  CHUNK = 1 << CHUNK_SHIFT,
+  MAX_CHUNKS = MAX_DEEP_COPY / CHUNK + 1,
+  /* What is copied beyond the address at which a stack seems to end.  */
+  END_MARGIN = 256,
+  /* Stack pointers that agree but for so many bits share a hint.  */
+  HINT_SHIFT = 14,
+  /* Where nothing tells the end of a stack, each sample earns a copy of this
+     size.  MAX_DEEP_COPY is copied if so much has been saved up.  */
+  CREDIT_PER_SAMPLE = 32 << 10,
+  MAX_CREDIT = 128 << 20,
+};
+
+/* The key of a hint, whose value is the address to copy up to.  */
+struct hint_key
+{
+  uint64_t process; /* In the first PID namespace.  */
+  uint64_t region;
+};
+
+struct stack_copy
+{
+  uint64_t next; /* The position after it.  */
+  uint64_t sp;
+  uint32_t size;       /* From SP up.  */
+  uint32_t process;    /* For a hint, or 0 if the stack needs none.  */
+  uint8_t unread[296]; /* For each chunk, not 0 if it could not be read.  */
+  char chunks[];       /* The first is the one that holds SP.  */
+};
+
+/* Positions only grow.  A copy starts at its position modulo the buffer's
+   size, and is in one piece: there is room for one more past the end.  */
+struct copy_buffer
+{
+  /* The program's.  */
+  uint64_t head;
+  uint64_t credit;
+  uint64_t dropped; /* Samples for whose note the ring had no room.  */
+  uint64_t unused[5];
+  /* Ours.  */
+  uint32_t tail;     /* The low bits of the first position in use.  */
+  uint32_t thinning; /* Keep one sample in this many plus 1, a power of 2.  */
+  uint64_t unused_too[7];
+  char copies[];
+};
+
+/* Each CPU has an event for each of these, through which notes are sent.  */
+enum
+{
+  OUTPUT_NOTES,
+  OUTPUT_WAKEUPS, /* One for each quarter of the buffer.  */
+  OUTPUTS
+};
+
+/* A note is the 32-bit offset of a copy among its buffer's, or this.  */
+#define NOTE_WAKEUP UINT32_MAX
+
+struct program_setup
+{
+  uint32_t buffer_size; /* A power of two.  */
+  /* The descriptors of maps.  */
+  int buffers; /* By CPU.  */
+  int outputs; /* By CPU * OUTPUTS + output.  */
+  int hints;
+  /* Offsets in the kernel's structures.  */
+  int regs_sp;
+  int task_mm;
+  int task_thread_pointer;
+  int mm_start_stack;
+};
+
+enum
+{
+  MAX_PROGRAM = 192
+};
+
+/* Write the program to CODE, and return its length.  */
+size_t assemble_program (const struct program_setup *setup,
+			 struct bpf_insn code[MAX_PROGRAM]);
+
+#endif /* bpf-program.h */
