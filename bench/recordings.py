@@ -55,8 +55,13 @@ def record(name: str, argv: list[Word], hertz: int, stack: int = 8192,
 
 
 def short_recording(workload: str) -> Path:
-    """Record at a profiler's usual rate, for programs that are slow."""
-    return record(f"{workload}-short", command(workload),
+    """Record fewer samples and processes, for programs that are slow.
+
+    On stock libdw, perfparser needs 15 MB and 80 ms for each process.
+    """
+    fewer: dict[str, list[Word]] = {"build": [*command("build"), "UNITS=16"],
+                                    "many": [program("many"), 40, 50]}
+    return record(f"{workload}-short", fewer.get(workload, command(workload)),
                   500 if workload == "cxx" else 1000, stack_size(workload))
 
 

@@ -111,7 +111,8 @@ print_stacks (const struct recording *recording)
     {
       peer_step (&recording->steps[i], false, &stack);
       for (size_t j = 0; j < stack.depth; j++)
-	printf ("%" PRIx64 "%c", stack.pcs[j], j + 1 < stack.depth ? ' ' : '\n');
+	printf ("%" PRIx64 "%c", stack.pcs[j],
+		j + 1 < stack.depth ? ' ' : '\n');
     }
 }
 
