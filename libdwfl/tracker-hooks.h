@@ -87,6 +87,19 @@ extern bool __libdwfl_set_registers (Dwfl_Frame *frame, int first,
 /* Note that DWFL's table of segments has been made anew.  */
 extern void __libdwfl_segments_made (Dwfl *dwfl) internal_function;
 
+/* Do as dwarf_begin_elf for ELF, one of MOD's, which is open as FD.  Sections
+   that another module has decompressed are shared with that.  */
+extern Dwarf *__libdwfl_begin_dwarf (Dwfl_Module *mod, Elf *elf, int fd)
+    internal_function;
+
+/* Before MOD ends its Elfs, leave those sections to any that will live on.  */
+extern void __libdwfl_keep_used_sections (Dwfl_Module *mod) internal_function;
+
+/* Take over the main Elf of MOD, which is being freed, if it is worth keeping.
+   Give it out again for a descriptor FD of the same file, or return NULL.  */
+extern void __libdwfl_keep_idle_elf (Dwfl_Module *mod) internal_function;
+extern Elf *__libdwfl_take_idle_elf (int fd) internal_function;
+
 /* The part of a core file that was last read.  It starts zeroed.  */
 struct core_window
 {

@@ -40,6 +40,12 @@ __libdwfl_tables_lock (void)
   take_lock ();
 }
 
+bool internal_function
+__libdwfl_tables_trylock (void)
+{
+  return pthread_mutex_trylock (&lock) == 0;
+}
+
 void internal_function
 __libdwfl_tables_unlock (void)
 {
@@ -61,14 +67,13 @@ __libdwfl_caching_allowed (void)
   return allowed;
 }
 
-/* Tell which version of which file FILE is, unless that is in doubt.  Only a
-   mapping is sure to show the file as it is, and only the module's descriptor
-   is sure to be open.  Whatever the module has read from the file so far, it
-   has read since its Dwfl began.  A write since then, or from now on, must
-   show in the change time, which no program can set back.  */
-static bool
-identify (const Dwfl *dwfl, const struct dwfl_file *file,
-	  struct file_version *version)
+/* Only a mapping is sure to show the file as it is, and only the module's
+   descriptor is sure to be open.  Whatever the module has read from the file
+   so far, it has read since its Dwfl began.  A write since then, or from now
+   on, must show in the change time, which no program can set back.  */
+bool internal_function
+__libdwfl_identify (const Dwfl *dwfl, const struct dwfl_file *file,
+		    struct file_version *version)
 {
   const Elf *elf = file->elf;
   struct stat st;
@@ -80,9 +85,7 @@ identify (const Dwfl *dwfl, const struct dwfl_file *file,
 	     > nanoseconds (&dwfl->began) - time_tick (&st))
     return false;
 
-  *version = (struct file_version){ st.st_dev, st.st_ino, st.st_size,
-				    nanoseconds (&st.st_mtim),
-				    nanoseconds (&st.st_ctim) };
+  *version = file_version (&st);
   return true;
 }
 
@@ -102,9 +105,9 @@ make_key (const Dwfl_Module *mod, int slot, const struct table_origin *origin,
 	  return false;
       }
 
-  return (identify (mod->dwfl, &mod->main, &key->main)
+  return (__libdwfl_identify (mod->dwfl, &mod->main, &key->main)
 	  && (elf == mod->main.elf
-	      || identify (mod->dwfl, origin->file, &key->file)));
+	      || __libdwfl_identify (mod->dwfl, origin->file, &key->file)));
 }
 
 static void
@@ -193,7 +196,11 @@ release_table (struct cached_table *table)
     free_table (table);
   else if (--table->refs == 0)
     {
-      TAILQ_INSERT_TAIL (&idle, table, idle);
+      /* One that cannot stay must not push out all others first.  */
+      if (table->bytes > max_idle_bytes)
+	TAILQ_INSERT_HEAD (&idle, table, idle);
+      else
+	TAILQ_INSERT_TAIL (&idle, table, idle);
       idle_bytes += table->bytes;
       trim ();
     }
@@ -212,7 +219,7 @@ __libdwfl_tables_release (Dwfl_Module *mod)
    module.  One may also be stopped for good inside the lock.  */
 static void __attribute__ ((destructor)) unload (void)
 {
-  if (pthread_mutex_trylock (&lock) == 0)
+  if (__libdwfl_tables_trylock ())
     {
       max_idle_bytes = 0;
       trim ();

@@ -65,11 +65,27 @@ enum
   CACHED_EH_FRAME,
   CACHED_DEBUG_FRAME,
   CACHED_SYMBOLS,
+  CACHED_MAIN_SECTIONS,
+  CACHED_DEBUG_SECTIONS,
+  CACHED_ALT_SECTIONS,
   CACHED_TABLES
 };
 
 /* Whether the environment lets ordinary Dwfls cache anything.  */
 extern bool __libdwfl_caching_allowed (void) internal_function;
+
+static inline struct file_version
+file_version (const struct stat *st)
+{
+  return (struct file_version){ st->st_dev, st->st_ino, st->st_size,
+				nanoseconds (&st->st_mtim),
+				nanoseconds (&st->st_ctim) };
+}
+
+/* Tell which version of which file FILE is, unless that is in doubt.  */
+extern bool __libdwfl_identify (const Dwfl *dwfl, const struct dwfl_file *file,
+				struct file_version *version)
+    internal_function;
 
 /* Return MOD's table in SLOT, or NULL if it has none yet.  */
 static inline struct cached_table *
@@ -91,6 +107,7 @@ extern void __libdwfl_tables_release (Dwfl_Module *mod) internal_function;
 
 /* Nothing but the allocator may be called under this lock.  */
 extern void __libdwfl_tables_lock (void) internal_function;
+extern bool __libdwfl_tables_trylock (void) internal_function;
 extern void __libdwfl_tables_unlock (void) internal_function;
 
 #endif /* table-cache.h */
