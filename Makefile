@@ -28,8 +28,8 @@ MAKEOVERRIDES =
 
 .NOTPARALLEL:
 .PHONY: all tree objects refresh demo bench stock clean \
-	check check-ours check-sanitizers check-asan check-tsan fuzz soak \
-	lint format \
+	check check-ours check-stock check-sanitizers check-asan check-tsan \
+	fuzz soak lint format \
 	install series dist deb rpm check-apply check-series check-abi \
 	check-configs check-dist check-install check-upgrade \
 	check-fresh check-deb
@@ -74,6 +74,11 @@ check: needs-check all
 
 check-ours: needs-check all
 	@scripts/check $(B)/obj ours $(TESTS)
+
+# FULL=1 asks at every address of every library of the machine.
+check-stock: needs-check all stock
+	@CLASSIC_STOCK='$(CURDIR)/$(B)/stock/root/lib' CLASSIC_FULL='$(FULL)' \
+	  scripts/check $(B)/obj ours classic/run-same-
 
 check-sanitizers: check-asan check-tsan
 
