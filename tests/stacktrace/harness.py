@@ -64,6 +64,21 @@ def events():
             if e.kind != perfdata.SAMPLE or whereabouts(e) == leaf]
 
 
+@functools.cache
+def capture_reader():
+    flags = subprocess.check_output(
+        ['pkg-config', '--cflags', '--libs', 'sysprof-capture-4'], text=True)
+    build('read-capture', *flags.split(), source='read-capture.c')
+    return './read-capture'
+
+
+def read_capture(capture):
+    """Return the words of each frame, as libsysprof-capture reads it."""
+    Path('capture').write_bytes(capture)
+    text = subprocess.check_output([capture_reader(), 'capture'], text=True)
+    return [line.split() for line in text.splitlines()]
+
+
 def samples(some_events):
     """In time order, which a recording has only within each CPU."""
     return sorted((e for e in some_events if e.kind == perfdata.SAMPLE),

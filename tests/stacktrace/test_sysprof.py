@@ -15,7 +15,8 @@ import feeder
 import perfdata
 from feeder import frame, frames
 from harness import (HERE, PATIENCE, RECORD, TestCase, build, changed, events,
-                     parse, record, samples, start, total, wait_until)
+                     parse, read_capture, record, samples, start, total,
+                     wait_until)
 
 IN_LIBRARY = ';main;call_library'
 
@@ -29,17 +30,8 @@ def life():
     for name in 'xy':
         build(name + '.so', '-DLEAF=leaf_' + name, '-shared', '-fPIC',
               '-Wl,-Bsymbolic')
-    flags = subprocess.check_output(
-        ['pkg-config', '--cflags', '--libs', 'sysprof-capture-4'], text=True)
-    build('read-capture', *flags.split(), source='read-capture.c')
     return record('./a fork spin dlopen ./x.so dlopen ./y.so '
                   'exec ./c spin exec ./b thread', output='-')
-
-
-def read_capture(capture):
-    Path('capture').write_bytes(capture)
-    text = subprocess.check_output(['./read-capture', 'capture'], text=True)
-    return [line.split() for line in text.splitlines()]
 
 
 def of_type(some_frames, *kinds):

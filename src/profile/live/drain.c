@@ -227,13 +227,14 @@ pass_on (struct drain *drain, const struct order_entry *record)
     return false;
   if (event->type == EVENT_LOST)
     {
-      bool changes = record->tag % CHANNELS == CHANGES;
+      bool changes = drain->sampler->attr[record->tag % CHANNELS].mmap;
       note_loss (drain, event->lost, changes);
       drain->changes_lost |= changes;
       return false;
     }
   if (!is_wanted (drain, record, event))
     return false;
+  event->cpu = drain->sampler->rings[record->tag].cpu;
 
   if (event->type == EVENT_SAMPLE)
     {

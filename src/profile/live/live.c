@@ -88,7 +88,7 @@ deliver_all (struct live *live, struct sink *sink)
 {
   struct drain *drain = live->watch.drain;
   status_init (&live->status, live->watch.command != NULL);
-  while (backlog_wait (drain->backlog, LATENCY))
+  while (backlog_wait (drain->backlog, live->context.latency ?: LATENCY))
     {
       for (struct entry *entry; (entry = backlog_next (drain->backlog));)
 	deliver (live, entry, sink);
@@ -213,6 +213,17 @@ check_proc (struct live *live, const struct live_options *options)
 }
 
 static bool
+start_sampler (struct live *live, const struct live_options *options)
+{
+  if (options->n_adopted > 0)
+    return sampler_adopt (&live->sampler, options);
+  /* The BPF program infers nothing, so --no-stitch alone leaves it in use.  */
+  bool try_bpf = live->context.stitch || options->stack_size == 0;
+  return (sampler_open (&live->sampler, options, try_bpf)
+	  && sampler_attach (&live->sampler, live->command.pid));
+}
+
+static bool
 prepare (struct live *live, const struct live_options *options)
 {
   /* Fork first, so that the command has the user's limits and signals.  */
@@ -231,12 +242,9 @@ prepare (struct live *live, const struct live_options *options)
       error (0, errno, _("cannot catch signals"));
       return false;
     }
-  /* The BPF program infers nothing, so --no-stitch alone leaves it in use.  */
   struct sampler *sampler = &live->sampler;
   bool stitch = live->context.stitch;
-  if (!check_proc (live, options)
-      || !sampler_open (sampler, options, stitch || options->stack_size == 0)
-      || !sampler_attach (sampler, live->command.pid))
+  if (!check_proc (live, options) || !start_sampler (live, options))
     return false;
   if (live->context.verbose)
     advise_on_method (sampler);

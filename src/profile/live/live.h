@@ -14,6 +14,7 @@ struct live_context
   bool verbose;	    /* Say how deep stacks are completed, and why.  */
   bool owns_stdout; /* The profile goes there, so a command must not.  */
   bool status_line; /* Nothing else of ours is written to the terminal.  */
+  int64_t latency;  /* The longest that a sample may wait, or 0.  */
 };
 
 /* Get ready to sample what OPTIONS name, which must outlive the source.  A

@@ -10,6 +10,13 @@
 
 #include "../common/pid-list.h"
 
+/* A perf event that Sysprof has opened.  */
+struct adopted_event
+{
+  int fd;
+  int cpu; /* Or -1.  */
+};
+
 struct live_options
 {
   /* At most one kind of target is set.  */
@@ -17,6 +24,8 @@ struct live_options
   struct pid_list pids;
   const char *cgroup;
   bool all;
+  struct adopted_event *adopted;
+  size_t n_adopted;
 
   /* Zero or NULL where the user did not choose.  */
   const char *event;

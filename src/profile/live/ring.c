@@ -44,9 +44,12 @@ ring_open (struct ring *ring, int cpu, size_t size, size_t watermark)
   attr.watermark = 1;
   attr.wakeup_watermark = watermark;
   int fd = open_event (&attr, 0, cpu, 0);
-  if (fd < 0)
-    return false;
+  return fd >= 0 && ring_map (ring, fd, cpu, size);
+}
 
+bool
+ring_map (struct ring *ring, int fd, int cpu, size_t size)
+{
   size_t page = sysconf (_SC_PAGESIZE);
   void *map
       = mmap (NULL, page + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

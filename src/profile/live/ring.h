@@ -27,6 +27,10 @@ struct ring
 /* Make a ring of SIZE bytes for CPU that wakes its reader at the latest when
    it holds WATERMARK bytes.  Returns false with errno set on failure.  */
 bool ring_open (struct ring *ring, int cpu, size_t size, size_t watermark);
+
+/* Likewise, but map the ring of FD, an event on CPU, and take FD over.  */
+bool ring_map (struct ring *ring, int fd, int cpu, size_t size);
+
 void ring_close (struct ring *ring);
 
 /* Take note of the records that have arrived.  */

@@ -56,6 +56,11 @@ struct sampler
 bool sampler_open (struct sampler *sampler, const struct live_options *options,
 		   bool try_bpf);
 
+/* In place of opening and attaching, take the records of the adopted events
+   of OPTIONS.  Starting and stopping those is left to their owner.  */
+bool sampler_adopt (struct sampler *sampler,
+		    const struct live_options *options);
+
 /* Start sampling what the options name.  A command is the process CHILD,
    and is sampled from its next exec.  */
 bool sampler_attach (struct sampler *sampler, pid_t child);

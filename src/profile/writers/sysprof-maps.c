@@ -12,7 +12,6 @@
 #include <sys/stat.h>
 #include <libeu.h>
 #include <system.h>
-#include "../source/scratch.h"
 #include "sysprof-maps.h"
 
 #define SHIFT_STEP (UINT64_C (1) << 48)

@@ -210,3 +210,11 @@ sysprof_writer_new (const struct writer_setup *setup)
     }
   return &self->writer;
 }
+
+struct capture *
+sysprof_writer_capture (struct writer *writer, uint64_t time)
+{
+  struct sysprof_writer *self = (struct sysprof_writer *) writer;
+  start (self, time);
+  return &self->capture;
+}
