@@ -5,8 +5,8 @@
 usage: run.py [record] [PART...] [docs]
 
 The parts are clients, library, sharing, calls, folded, sysprof, inline,
-growth, live and stitch; "all", or no argument, runs each.  "record" first
-throws away the recordings, and "docs" writes the latest figures into
+growth, helper, live and stitch; "all", or no argument, runs each.  "record"
+first throws away the recordings, and "docs" writes the latest figures into
 docs/performance.md.  Exits with 1 if a target of targets.py is missed, or if a
 client's output differs.
 """
@@ -23,6 +23,7 @@ from pathlib import Path
 import clients
 import library
 import sysprof
+import sysprof_helper
 import tool
 from common import TOP, WORK, Figures, run
 from publish import publish
@@ -33,7 +34,7 @@ PARTS = {"clients": clients.clients,
          "library": library.unwinding, "sharing": library.sharing,
          "calls": library.calls, "folded": tool.folded,
          "sysprof": sysprof.streams, "inline": tool.inline,
-         "growth": tool.growth}
+         "growth": tool.growth, "helper": sysprof_helper.helpers}
 # These print their own tables.
 SCRIPTS = {"live": "live_cost.py", "stitch": "whole_stacks.py"}
 RESULTS = WORK / "results.json"

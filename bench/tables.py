@@ -29,6 +29,11 @@ STREAMERS = {
     "tool": "eu-stacktrace",
     "stock": "0.192's eu-stacktrace",
 }
+HELPERS = {
+    "stock": "Sysprof 48's, on stock libdw",
+    "libdw": "Sysprof 48's, on this libdw",
+    "ours": "elfutils'",
+}
 CLIENTS = {
     "callbacks-cold": "`dwfl_getthread_frames`, first pass",
     "callbacks-warm": "`dwfl_getthread_frames`, warm",
@@ -86,6 +91,13 @@ def clients(part: Figures) -> Table:
               for name, cell in part.get(row, {}).items())]
 
 
+def helpers(part: Figures) -> Table:
+    return [["Helper", "CPU time, of gcc's", "MiB", "Complete", "Named"],
+            *([label, f"{row['cpu']:.1f}%", number(row["memory"] / MIB),
+               f"{row['complete']:.1f}%", f"{row['named']:.1f}%"]
+              for name, label in HELPERS.items() if (row := part.get(name)))]
+
+
 def ratios(title: str, results: Figures,
            rows: dict[str, tuple[str, str]]) -> Table:
     table = [[title, "Ratio"]]
@@ -118,6 +130,7 @@ def tables(results: Figures) -> dict[str, Table]:
             "ptrace": "`dwfl_getthread_frames`, a frame"}, calls,
             lambda peer, row: number(peer[row])),
         "clients": clients(results.get("clients", {})),
+        "helper": helpers(results.get("helper", {})),
         "threads": grid("Two threads", {"threads": "Speed over one thread"},
                         sharing,
                         lambda workload, row: number(workload[row]) + "x"),

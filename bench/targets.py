@@ -65,6 +65,13 @@ SINGLE_TARGETS = [
       for what in ("samples", "processes", "mappings")),
     Target("The tool's heap at ten times the samples", 1.2,
            "growth samples heap x10", "growth samples heap x1", at_most=True),
+    Target("Sysprof's helper on our libdw: on stock", 1.5, "helper stock cpu",
+           "helper libdw cpu"),
+    Target("Our helper: Sysprof's", 2, "helper stock cpu", "helper ours cpu"),
+    Target("Our helper's memory", 44, "helper ours memory", at_most=True,
+           unit=" MiB"),
+    Target("Our helper's complete stacks", 97, "helper ours complete",
+           unit="%"),
 ]
 # For each input of a row of tables.CLIENTS.  A program that asks one question
 # is to be no slower, and milliseconds cannot be measured more closely.
