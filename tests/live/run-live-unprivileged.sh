@@ -49,6 +49,7 @@ says "process $! is another user's"
 
 # Debian's level 3, as far as the tool can see it.
 echo 3 >paranoid
+# shellcheck disable=SC2016
 exits 2 unshare -m sh -c 'mount --bind paranoid /proc/sys/kernel/perf_event_paranoid
   LD_LIBRARY_PATH=$PWD exec setpriv --reuid=65534 "$@"' - ./tool -o out.folded -p $!
 says 'paranoid is 3, .* CAP_SYS_ADMIN'

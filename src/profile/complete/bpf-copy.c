@@ -45,6 +45,7 @@ struct bpf_copy
   {
     struct stack_copy *noted; /* For the next record.  */
     uint64_t screened;	      /* The position of that, or of the next.  */
+    uint64_t released;
   } readers[];
 };
 
@@ -146,11 +147,15 @@ static void
 release (struct completer *completer)
 {
   struct bpf_copy *copy = (struct bpf_copy *) completer;
-  /* Release: we have read the copies before the program reuses them.  */
   for (size_t cpu = 0; cpu < copy->n_cpus; cpu++)
-    __atomic_store_n (&buffer_of (copy, cpu)->tail,
-		      (uint32_t) copy->readers[cpu].screened,
-		      __ATOMIC_RELEASE);
+    {
+      struct reader *reader = &copy->readers[cpu];
+      /* Release: we have read the copies before the program reuses them.  */
+      if (reader->released != reader->screened)
+	__atomic_store_n (&buffer_of (copy, cpu)->tail,
+			  (uint32_t) reader->screened, __ATOMIC_RELEASE);
+      reader->released = reader->screened;
+    }
 }
 
 /* Return how much should have been copied for STACK.  */

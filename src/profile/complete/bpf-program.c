@@ -43,6 +43,7 @@ enum label
 {
   NO_HINT,
   SIZED,
+  IN_USE,
   LOOP,
   COPIED,
   SENT,
@@ -118,7 +119,7 @@ store (struct assembler *a, int width, enum reg base, int offset,
 static void
 load_map (struct assembler *a, enum reg to, int fd)
 {
-  emit (a, BPF_LD | BPF_DW | BPF_IMM, to, BPF_PSEUDO_MAP_FD, 0, fd);
+  emit (a, BPF_LD | BPF_DW, to, BPF_PSEUDO_MAP_FD, 0, fd);
   emit (a, 0, 0, 0, 0, 0);
 }
 
@@ -249,6 +250,21 @@ find_end (struct assembler *a)
   label (a, SIZED);
 }
 
+/* Go back to the start of a buffer that is empty.  Its far end is then only
+   touched when there is need, and its start stays in the cache.  */
+static void
+rewind_buffer (struct assembler *a)
+{
+  load (a, BPF_W, R1, BUFFER, IN_BUFFER (tail));
+  load (a, BPF_DW, R2, BUFFER, IN_BUFFER (head));
+  emit (a, BPF_JMP32 | BPF_JNE | BPF_X, R1, R2, distance (a, IN_USE), 0);
+  op (a, BPF_OR, R2, (int32_t) a->setup->buffer_size - 1);
+  op (a, BPF_ADD, R2, 1);
+  store (a, BPF_DW, BUFFER, IN_BUFFER (head), R2);
+  store (a, BPF_W, BUFFER, IN_BUFFER (tail), R2);
+  label (a, IN_USE);
+}
+
 /* Set NOTE, NEXT and COPY, and turn SIZE into chunks, if there is room.  */
 static void
 start_copy (struct assembler *a)
@@ -365,6 +381,7 @@ assemble_program (const struct program_setup *setup,
     {
       a.length = 0;
       begin (&a);
+      rewind_buffer (&a);
       find_end (&a);
       start_copy (&a);
       copy_chunks (&a);

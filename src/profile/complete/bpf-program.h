@@ -56,7 +56,7 @@ struct copy_buffer
   uint64_t credit;
   uint64_t dropped; /* Samples for whose note the ring had no room.  */
   uint64_t unused[5];
-  /* Ours.  */
+  /* Ours, but the program moves TAIL along with HEAD when they are equal.  */
   uint32_t tail;     /* The low bits of the first position in use.  */
   uint32_t thinning; /* Keep one sample in this many plus 1, a power of 2.  */
   uint64_t unused_too[7];
