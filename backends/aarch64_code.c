@@ -394,5 +394,18 @@ enters_handler (const Ebl_Code *code, GElf_Addr pc)
   return code_enters_handler (&machine, code, pc);
 }
 
+static bool
+after_clone (const Ebl_Code *code, GElf_Addr pc)
+{
+  return code_after_clone (&machine, code, pc);
+}
+
+static Ebl_Effect
+effect (const Ebl_Code *code, GElf_Addr pc, GElf_Addr *next)
+{
+  return code_effect (&machine, code, pc, next);
+}
+
 const Ebl_Code_Reader aarch64_code_reader
-    = { frame_rule, call_before, plt_slot, in_function, enters_handler };
+    = { frame_rule,	call_before, plt_slot, in_function,
+	enters_handler, after_clone, effect };

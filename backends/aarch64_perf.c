@@ -25,6 +25,7 @@ const Ebl_Perf_Arch aarch64_perf_arch = {
   .sp = 31,
   .fp = 29,
   .ra = 30,
+  .result = 0,
   .link_register = true,
   /* A sample does not say which bits authenticate a pointer.  They are those
      above the address, and Linux maps nothing above 48 bits unless it is

@@ -151,6 +151,16 @@ extern bool code_enters_handler (const Code_Machine *machine,
 				 const Ebl_Code *code, GElf_Addr pc)
     attribute_hidden;
 
+/* Ebl_Code_Reader's after_clone.  */
+extern bool code_after_clone (const Code_Machine *machine,
+			      const Ebl_Code *code, GElf_Addr pc)
+    attribute_hidden;
+
+/* Ebl_Code_Reader's effect.  */
+extern Ebl_Effect code_effect (const Code_Machine *machine,
+			       const Ebl_Code *code, GElf_Addr pc,
+			       GElf_Addr *next) attribute_hidden;
+
 /* Whether PC is in the stub that starts a program or a thread.  */
 extern bool code_in_start_stub (Code_Text *text, GElf_Addr pc, bool activation)
     attribute_hidden;

@@ -216,3 +216,18 @@ code_frame_rule (const Code_Machine *machine, const Ebl_Code *code,
   code_caller_rule (machine, &result.caller, rule);
   return true;
 }
+
+Ebl_Effect
+code_effect (const Code_Machine *machine, const Ebl_Code *code, GElf_Addr pc,
+	     GElf_Addr *next)
+{
+  Code_Text text = { .machine = machine, .code = code };
+  Code_Insn insn;
+  code_lift (&text, pc, &insn);
+  *next = insn.next;
+  if (insn.flow == CODE_RETURN || insn.flow == CODE_STOP)
+    return EBL_RAN_UNKNOWN;
+  if (insn.flow == CODE_NEXT || insn.flow == CODE_SYSCALL)
+    return EBL_RAN_ON;
+  return code_is_call (&insn) ? EBL_RAN_CALL : EBL_RAN_JUMP;
+}

@@ -16,14 +16,15 @@ typedef struct
 {
   GElf_Addr pc;
   bool activation;
-} Place;
+} Position;
 
-/* Whether INSN, at ADDR, is the one that is running at PLACE.  */
+/* Whether INSN, at ADDR, is the one that is running at POSITION.  */
 static bool
-is_running (const Code_Insn *insn, GElf_Addr addr, Place place)
+is_running (const Code_Insn *insn, GElf_Addr addr, Position position)
 {
-  return place.activation ? addr == place.pc
-			  : code_is_call (insn) && insn->next == place.pc;
+  return position.activation
+	     ? addr == position.pc
+	     : code_is_call (insn) && insn->next == position.pc;
 }
 
 static bool
@@ -38,7 +39,7 @@ sets_constant (const Code_Insn *insn, unsigned int reg, int32_t value)
    that too, and resets first.  That order tells it from a function that ends
    in a call and happens to lie before a program's entry.  */
 static bool
-is_entry (Code_Text *text, GElf_Addr addr, Place place)
+is_entry (Code_Text *text, GElf_Addr addr, Position position)
 {
   const Code_Machine *machine = text->machine;
   bool has_pc = false;
@@ -49,7 +50,7 @@ is_entry (Code_Text *text, GElf_Addr addr, Place place)
     {
       Code_Insn insn;
       code_lift (text, addr, &insn);
-      has_pc |= is_running (&insn, addr, place);
+      has_pc |= is_running (&insn, addr, position);
       int budget = 0;
       uint16_t popped;
       if (cleared && reset && machine->stack_arguments
@@ -73,20 +74,22 @@ is_entry (Code_Text *text, GElf_Addr addr, Place place)
   return false;
 }
 
-/* Whether the code at ADDR, which holds PLACE, calls through a pointer and
-   then makes a system call, as a new thread does to run and to exit.  */
+/* Whether the code at ADDR calls through a pointer and then makes a system
+   call, as a new thread does to run and to exit.  If so, *HAS_PC tells whether
+   it holds POSITION.  */
 static bool
-runs_and_exits (Code_Text *text, GElf_Addr addr, Place place)
+runs_and_exits (Code_Text *text, GElf_Addr addr, Position position,
+		bool *has_pc)
 {
-  bool has_pc = false;
+  *has_pc = false;
   bool called = false;
   for (unsigned int count = 0; count < MAX_INSNS / 2; count++)
     {
       Code_Insn insn;
       code_lift (text, addr, &insn);
-      has_pc |= is_running (&insn, addr, place);
+      *has_pc |= is_running (&insn, addr, position);
       if (insn.flow == CODE_SYSCALL)
-	return has_pc && called;
+	return called;
       if (insn.flow == CODE_CALL_INDIRECT)
 	called = true;
       else if (insn.flow != CODE_NEXT)
@@ -96,37 +99,64 @@ runs_and_exits (Code_Text *text, GElf_Addr addr, Place place)
   return false;
 }
 
-/* clone is a system call, and at once a branch on its result.  */
-static bool
-is_clone (Code_Text *text, GElf_Addr addr, Place place)
+typedef enum
+{
+  NOT_IN_CLONE,
+  IN_BOTH_THREADS,
+  IN_NEW_THREAD,
+} Clone_Part;
+
+/* clone is a system call, and at once a branch on its result.  If that call is
+   at ADDR, tell which part of what follows holds POSITION.  */
+static Clone_Part
+clone_part (Code_Text *text, GElf_Addr addr, Position position)
 {
   Code_Insn insn;
   code_lift (text, addr, &insn);
   if (insn.flow != CODE_SYSCALL)
-    return false;
+    return NOT_IN_CLONE;
+
+  bool passed = false;
   for (unsigned int count = 0; count < 6; count++)
     {
-      code_lift (text, insn.next, &insn);
-      if (insn.flow == CODE_BRANCH)
-	{
-	  if (runs_and_exits (text, insn.next, place)
-	      || runs_and_exits (text, insn.target, place))
-	    return true;
-	}
-      else if (insn.flow != CODE_NEXT)
+      addr = insn.next;
+      code_lift (text, addr, &insn);
+      passed |= is_running (&insn, addr, position);
+
+      bool has_pc;
+      if (insn.flow == CODE_BRANCH
+	  && (runs_and_exits (text, insn.next, position, &has_pc)
+	      || runs_and_exits (text, insn.target, position, &has_pc)))
+	return has_pc	? IN_NEW_THREAD
+	       : passed ? IN_BOTH_THREADS
+			: NOT_IN_CLONE;
+      if (insn.flow != CODE_BRANCH && insn.flow != CODE_NEXT)
 	break;
     }
+  return NOT_IN_CLONE;
+}
+
+bool
+code_after_clone (const Code_Machine *machine, const Ebl_Code *code,
+		  GElf_Addr pc)
+{
+  Code_Text text = { .machine = machine, .code = code };
+  for (GElf_Addr addr = pc < LOOK_BACK / 2 ? 0 : pc - LOOK_BACK / 2; addr < pc;
+       addr += machine->insn_align)
+    if (clone_part (&text, addr, (Position){ pc, true }) == IN_BOTH_THREADS)
+      return true;
   return false;
 }
 
 bool
 code_in_start_stub (Code_Text *text, GElf_Addr pc, bool activation)
 {
-  Place place = { pc, activation };
+  Position position = { pc, activation };
   for (GElf_Addr addr = pc < LOOK_BACK ? 0 : pc - LOOK_BACK;;
        addr += text->machine->insn_align)
     {
-      if (is_entry (text, addr, place) || is_clone (text, addr, place))
+      if (is_entry (text, addr, position)
+	  || clone_part (text, addr, position) == IN_NEW_THREAD)
 	return true;
       if (addr == pc)
 	return false;

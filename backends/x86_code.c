@@ -134,6 +134,13 @@ x86_64_trampoline_rule (Code_Text *text, GElf_Addr pc, Ebl_Frame_Rule *rule)
   if (HAS (text, pc, "\xf3\x0f\x1e\xfa"))
     pc += ENDBR_LENGTH;
   rule->outermost = HAS (text, pc, "\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff");
+  if (rule->outermost)
+    return true;
+
+  /* Where the function of a Boost.Context fiber returns to: xor %rdi,%rdi;
+     call _exit; hlt.  */
+  rule->outermost
+      = HAS (text, pc, "\x48\x31\xff\xe8") && HAS (text, pc + 8, "\xf4");
   return rule->outermost;
 }
 
@@ -224,6 +231,18 @@ x86_64_enters_handler (const Ebl_Code *code, GElf_Addr pc)
   return code_enters_handler (&x86_64_machine, code, pc);
 }
 
+static bool
+x86_64_after_clone (const Ebl_Code *code, GElf_Addr pc)
+{
+  return code_after_clone (&x86_64_machine, code, pc);
+}
+
+static Ebl_Effect
+x86_64_effect (const Ebl_Code *code, GElf_Addr pc, GElf_Addr *next)
+{
+  return code_effect (&x86_64_machine, code, pc, next);
+}
+
 static const Code_Machine i386_machine = {
   .word = 4,
   .insn_align = 1,
@@ -260,10 +279,23 @@ i386_enters_handler (const Ebl_Code *code, GElf_Addr pc)
   return code_enters_handler (&i386_machine, code, pc);
 }
 
+static bool
+i386_after_clone (const Ebl_Code *code, GElf_Addr pc)
+{
+  return code_after_clone (&i386_machine, code, pc);
+}
+
+static Ebl_Effect
+i386_effect (const Ebl_Code *code, GElf_Addr pc, GElf_Addr *next)
+{
+  return code_effect (&i386_machine, code, pc, next);
+}
+
 const Ebl_Code_Reader x86_64_code_reader
-    = { x86_64_frame_rule, x86_64_call_before, x86_64_plt_slot,
-	x86_64_in_function, x86_64_enters_handler };
+    = { x86_64_frame_rule,  x86_64_call_before,	   x86_64_plt_slot,
+	x86_64_in_function, x86_64_enters_handler, x86_64_after_clone,
+	x86_64_effect };
 
 const Ebl_Code_Reader i386_code_reader
-    = { i386_frame_rule, i386_call_before, i386_plt_slot, i386_in_function,
-	i386_enters_handler };
+    = { i386_frame_rule,     i386_call_before, i386_plt_slot, i386_in_function,
+	i386_enters_handler, i386_after_clone, i386_effect };

@@ -28,7 +28,8 @@ enum
 #define BIT(n) (UINT64_C (1) << (n))
 #define BITS(first, last) (BIT ((last) + 1) - BIT (first))
 
-#define X86_COMMON .machine_32 = EM_386, .machine_64 = EM_X86_64, .pc_bit = IP
+#define X86_COMMON                                                            \
+ .machine_32 = EM_386, .machine_64 = EM_X86_64, .pc_bit = IP, .result = 0
 
 static const int8_t x86_64_regnos[] = {
   0,  3,  2,  1,  4,  5,  6,  7,  16, /* AX to IP.  */

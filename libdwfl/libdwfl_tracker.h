@@ -27,8 +27,9 @@
    to its sizeof.  Padding is never read, and no member will be added in it.  A
    SIZE too small for the members that a call cannot do without is an error. */
 
-/* Defined if the calls below exist.  It matches their symbol version.  */
-# define DWFL_PROCESS_TRACKER 1
+/* Defined if the calls below exist.  It matches the latest of their symbol
+   versions.  */
+# define DWFL_PROCESS_TRACKER 2
 
 typedef struct Dwfl_Process_Tracker Dwfl_Process_Tracker;
 
@@ -179,6 +180,13 @@ typedef struct
 extern ssize_t dwfl_module_addrinlines (Dwfl_Module *mod, GElf_Addr address,
 					Dwfl_Source_Frame *frames, size_t max);
 
+/* The same, but a function that has no mangled name, as GCC leaves those with
+   internal linkage, is named with its namespaces and classes.  */
+extern ssize_t dwfl_module_addrinlines_scoped (Dwfl_Module *mod,
+					       GElf_Addr address,
+					       Dwfl_Source_Frame *frames,
+					       size_t max);
+
 /* Return the Dwfl of process PID.  A tracked Dwfl gets its PID from an
    event below, from dwfl_attach_state, from its first sample, or by being
    returned by CREATE.  That is called, with no lock held, if PID has no
@@ -204,6 +212,8 @@ enum
   /* FD was opened in the hope that it is the mapped file, and is checked and
      used only if that cannot be found through the process any more.  */
   DWFL_MAPPING_SPARE_FD = 1 << 4,
+  /* It is MAP_SHARED.  If its file is not found, it holds generated code.  */
+  DWFL_MAPPING_SHARED = 1 << 5,
 };
 
 /* One mapping, as in a PERF_RECORD_MMAP2 or a line of /proc/PID/maps.  */
@@ -372,6 +382,16 @@ extern ssize_t dwfl_perf_sample_getpcs (Dwfl *dwfl,
 					const Dwfl_Perf_Sample *sample,
 					Dwarf_Addr *pcs,
 					Dwfl_Frame_Detail *details, size_t max)
+    __nonnull_attribute__ (2, 3);
+
+/* A precise event, which has PERF_RECORD_MISC_EXACT_IP, gives the pc of an
+   instruction with the other registers as that has left them.  Make such a
+   SAMPLE an ordinary one, at that instruction or the next, whose registers are
+   then in REGS.  That must have room for as many.  Returns 0, 1 if the
+   instruction has left its frame so that the callers cannot be known, or -1 on
+   error.  */
+extern int dwfl_perf_sample_retired (Dwfl *dwfl, Dwfl_Perf_Sample *sample,
+				     Dwarf_Word *regs)
     __nonnull_attribute__ (2, 3);
 
 typedef enum

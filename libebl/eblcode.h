@@ -26,6 +26,15 @@ typedef enum
   EBL_CALL_INDIRECT,
 } Ebl_Call_Kind;
 
+/* What an instruction has done to its frame.  */
+typedef enum
+{
+  EBL_RAN_UNKNOWN, /* It has left the frame, or cannot be read.  */
+  EBL_RAN_ON,	   /* The frame is as it is at the next instruction.  */
+  EBL_RAN_JUMP,	   /* Nothing.  */
+  EBL_RAN_CALL,	   /* It has only saved a return address.  */
+} Ebl_Effect;
+
 typedef struct ebl_code_reader
 {
   /* Work out the rule at PC from the instructions alone, and return false
@@ -53,6 +62,14 @@ typedef struct ebl_code_reader
      whether it may have put the handler's registers, and its return address,
      in the place of those that it has saved.  */
   bool (*enters_handler) (const Ebl_Code *code, GElf_Addr pc);
+
+  /* Tell whether PC is between a system call that starts a thread and the
+     branch on its result, where both threads run the same instructions.  */
+  bool (*after_clone) (const Ebl_Code *code, GElf_Addr pc);
+
+  /* Tell what running the instruction at PC does, and where the next one is.
+   */
+  Ebl_Effect (*effect) (const Ebl_Code *code, GElf_Addr pc, GElf_Addr *next);
 } Ebl_Code_Reader;
 
 extern const Ebl_Code_Reader x86_64_code_reader attribute_hidden;

@@ -34,6 +34,9 @@ typedef struct ebl_perf_arch
   uint8_t fp;
   /* The register that a frame's pc is in, as its callee left it.  */
   uint8_t ra;
+  /* The register that has the result of a system call.  */
+  uint8_t result;
+
   /* Whether calls put the return address in RA and not on the stack.  A frame
      record can then lie anywhere in its frame, not just at the top.  */
   bool link_register;

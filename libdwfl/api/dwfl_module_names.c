@@ -30,9 +30,9 @@ dwfl_module_addrfunction (Dwfl_Module *mod, GElf_Addr address,
 					NULL);
 }
 
-ssize_t
-dwfl_module_addrinlines (Dwfl_Module *mod, GElf_Addr address,
-			 Dwfl_Source_Frame *frames, size_t max)
+static ssize_t
+inlined_calls (Dwfl_Module *mod, GElf_Addr address, bool scoped,
+	       Dwfl_Source_Frame *frames, size_t max)
 {
   if (mod == NULL)
     return -1;
@@ -40,5 +40,19 @@ dwfl_module_addrinlines (Dwfl_Module *mod, GElf_Addr address,
   Dwfl_Error error = module_tracker (mod) != NULL ? __libdwfl_module_bind (mod)
 						  : DWFL_E_INVALID_ARGUMENT;
   return tracker_result (error)
-	     ?: __libdwfl_inlined_calls (mod, address, frames, max);
+	     ?: __libdwfl_inlined_calls (mod, address, scoped, frames, max);
+}
+
+ssize_t
+dwfl_module_addrinlines (Dwfl_Module *mod, GElf_Addr address,
+			 Dwfl_Source_Frame *frames, size_t max)
+{
+  return inlined_calls (mod, address, false, frames, max);
+}
+
+ssize_t
+dwfl_module_addrinlines_scoped (Dwfl_Module *mod, GElf_Addr address,
+				Dwfl_Source_Frame *frames, size_t max)
+{
+  return inlined_calls (mod, address, true, frames, max);
 }

@@ -122,7 +122,7 @@ read_mapping (Dwfl_Mapping *to, const Dwfl_Mapping *from)
   return (
       __libdwfl_sized_in (to, sizeof *to, END_OF (Dwfl_Mapping, name), from)
 	  == DWFL_E_NOERROR
-      && to->start < to->end && to->flags < DWFL_MAPPING_SPARE_FD * 2
+      && to->start < to->end && to->flags < DWFL_MAPPING_SHARED * 2
       && (to->build_id != NULL || to->build_id_len == 0)
       && (!(to->flags & with_fd) || to->size >= END_OF (Dwfl_Mapping, fd)));
 }

@@ -157,4 +157,3 @@ __libdwfl_open_regular (const char *root, const char *path, struct stat *st)
   close_keeping_errno (dir);
   return fd;
 }
-

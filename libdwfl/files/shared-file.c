@@ -23,7 +23,10 @@ read_loads (struct dwfl_shared_file *file)
   for (size_t i = 0; i < phnum; i++)
     {
       GElf_Phdr *phdr = &file->loads[file->nloads];
-      if (gelf_getphdr (elf, i, phdr) == NULL || phdr->p_type != PT_LOAD)
+      if (gelf_getphdr (elf, i, phdr) == NULL)
+	continue;
+      file->has_interpreter |= phdr->p_type == PT_INTERP;
+      if (phdr->p_type != PT_LOAD)
 	continue;
       if (file->nloads++ == 0)
 	file->low = phdr->p_vaddr & -phdr->p_align;

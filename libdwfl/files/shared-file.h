@@ -59,6 +59,7 @@ struct dwfl_shared_file
   size_t build_id_len;
 
   GElf_Ehdr ehdr;
+  bool has_interpreter;
   GElf_Phdr *loads; /* The PT_LOAD headers.  */
   size_t nloads;
   GElf_Addr low, high; /* Their extent, rounded as dwfl_file.vaddr is.  */

@@ -9,6 +9,7 @@
 #include "files/module-file.h"
 #include "names/file-dwarf.h"
 #include "names/inlined-calls.h"
+#include "names/qualified-name.h"
 #include "names/scope-index.h"
 
 /* A unit is indexed when the first address in it is asked for.  */
@@ -91,15 +92,23 @@ find_unit (struct inline_index *index, struct dwfl_shared_file *file,
 }
 
 static const char *
-function_name (Dwarf_Die *die)
+string_of (Dwarf_Die *die, unsigned int name)
 {
-  static const unsigned int names[]
-      = { DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name };
-  const char *name = NULL;
   Dwarf_Attribute attr;
-  for (size_t i = 0; name == NULL && i < sizeof names / sizeof names[0]; i++)
-    name = INTUSE (dwarf_formstring) (
-	INTUSE (dwarf_attr_integrate) (die, names[i], &attr));
+  return INTUSE (dwarf_formstring) (
+      INTUSE (dwarf_attr_integrate) (die, name, &attr));
+}
+
+/* With a FILE to keep it in, a name that is not mangled gets its scopes.  */
+static const char *
+function_name (Dwarf_Die *die, struct dwfl_shared_file *file)
+{
+  const char *name = string_of (die, DW_AT_linkage_name)
+			 ?: string_of (die, DW_AT_MIPS_linkage_name);
+  if (name == NULL && (name = string_of (die, DW_AT_name)) != NULL
+      && file != NULL
+      && (name = __libdwfl_qualified_name (file, die, name)) == NULL)
+    __libdw_seterrno (DWARF_E_NOMEM);
   return name;
 }
 
@@ -128,8 +137,8 @@ call_site (Dwarf_Die *die)
 }
 
 static size_t
-describe (struct unit *unit, GElf_Addr addr, Dwfl_Source_Frame *frames,
-	  size_t max)
+describe (struct unit *unit, struct dwfl_shared_file *scoped_in,
+	  GElf_Addr addr, Dwfl_Source_Frame *frames, size_t max)
 {
   Dwfl_Source_Frame frame = { 0 };
   Dwarf_Line *line = dwarf_getsrc_die (&CUDIE (unit->lines), addr);
@@ -153,7 +162,7 @@ describe (struct unit *unit, GElf_Addr addr, Dwfl_Source_Frame *frames,
   for (size_t i = 0; i < count && i < max; i++, n = scopes[n].parent)
     {
       Dwarf_Die die = { .addr = scopes[n].die, .cu = unit->dies };
-      frame.function = function_name (&die);
+      frame.function = function_name (&die, scoped_in);
       frames[i] = frame;
       frame = call_site (&die);
     }
@@ -161,7 +170,7 @@ describe (struct unit *unit, GElf_Addr addr, Dwfl_Source_Frame *frames,
 }
 
 ssize_t internal_function
-__libdwfl_inlined_calls (Dwfl_Module *mod, GElf_Addr address,
+__libdwfl_inlined_calls (Dwfl_Module *mod, GElf_Addr address, bool scoped,
 			 Dwfl_Source_Frame *frames, size_t max)
 {
   struct dwfl_shared_file *file = mod->shared;
@@ -177,7 +186,9 @@ __libdwfl_inlined_calls (Dwfl_Module *mod, GElf_Addr address,
     error = find_unit (index, file, addr, &unit);
 
   unsigned int nomem_count = __libdw_nomem_count ();
-  size_t count = unit != NULL ? describe (unit, addr, frames, max) : 0;
+  size_t count = unit != NULL
+		     ? describe (unit, scoped ? file : NULL, addr, frames, max)
+		     : 0;
   if (unit != NULL && __libdw_nomem_count () != nomem_count)
     {
       __libdwfl_dwarf_retry_lines (unit->lines);

@@ -6,9 +6,10 @@
 
 #include "libdwflP.h"
 
-/* Do as dwfl_module_addrinlines, for MOD that has its shared file.  */
+/* Do as dwfl_module_addrinlines, or its SCOPED form, for MOD that has its
+ * shared file.  */
 extern ssize_t __libdwfl_inlined_calls (Dwfl_Module *mod, GElf_Addr address,
-					Dwfl_Source_Frame *frames, size_t max)
-    internal_function;
+					bool scoped, Dwfl_Source_Frame *frames,
+					size_t max) internal_function;
 
 #endif /* inlined-calls.h */

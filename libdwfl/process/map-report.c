@@ -62,6 +62,40 @@ anonymous (const char *name)
 	  || startswith (name, "/SYSV"));
 }
 
+/* Whether FILE is a program, which unlike a library is never unloaded.  */
+static bool
+is_program (const struct dwfl_shared_file *file)
+{
+  return file != NULL && !file->missing
+	 && (file->ehdr.e_type == ET_EXEC || file->has_interpreter);
+}
+
+/* To get huge pages, a program may move its own code to anonymous memory at
+   the same address.  If MAPPING is that, give it the file that is mapped
+   beside it.  */
+static void
+find_moved_text (const struct dwfl_tracked *tracked,
+		 struct dwfl_mapping *mapping)
+{
+  const struct dwfl_mapping *near = map_find (tracked, mapping->start - 1);
+  if (near == NULL || !is_program (near->file))
+    near = map_find (tracked, mapping->end);
+  if (near == NULL || !is_program (near->file))
+    return;
+
+  const GElf_Phdr *text
+      = shared_file_load (near->file, mapping->start - near->bias, PF_X);
+  if (text != NULL
+      && mapping->end - near->bias < text->p_vaddr + text->p_filesz + PAGE)
+    {
+      mapping->file = __libdwfl_file_ref (near->file);
+      mapping->bias = near->bias;
+      mapping->offset
+	  = mapping->start - near->bias - text->p_vaddr + text->p_offset;
+      mapping->inode = near->inode;
+    }
+}
+
 /* Return the thread under which /proc shows TRACKED's process, or 0.  It shows
    nothing under the PID once that thread has exited.  */
 static pid_t
@@ -104,6 +138,17 @@ __libdwfl_map_report (struct dwfl_tracked *tracked, const Dwfl_Mapping *report)
     {
       mapping.file = NULL;
       code = exec;
+    }
+
+  /* No loader shares its mappings, but a JIT compiler that writes through one
+     view and runs another has to.  */
+  if (file != NULL && file->missing && (report->flags & DWFL_MAPPING_SHARED)
+      && report->build_id_len == 0)
+    mapping.file = NULL;
+  else if (file == NULL && exec)
+    {
+      find_moved_text (tracked, &mapping);
+      file = mapping.file;
     }
 
   if (error == DWFL_E_NOERROR && code)

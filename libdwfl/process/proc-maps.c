@@ -32,6 +32,7 @@ parse_line (char *line, Dwfl_Mapping *mapping)
       || !number (&line, 16, ' ', &mapping->end) || strnlen (line, 5) < 5)
     return false;
   mapping->flags = line[2] == 'x' ? DWFL_MAPPING_EXEC : 0;
+  mapping->flags |= line[3] == 's' ? DWFL_MAPPING_SHARED : 0;
   line += 5;
   if (!number (&line, 16, ' ', &mapping->offset)
       || !number (&line, 16, ':', &major) || !number (&line, 16, ' ', &minor)
@@ -189,4 +190,3 @@ __libdwfl_read_proc (struct dwfl_tracked *tracked)
   free (text);
   return error;
 }
-

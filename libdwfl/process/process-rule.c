@@ -21,8 +21,7 @@ find_mapping (struct dwfl_tracked *tracked, Ebl *ebl, Dwarf_Addr addr,
   static const struct dwfl_rule unknown = { .kind = RULE_UNKNOWN };
   static const struct dwfl_rule missing = { .kind = RULE_MISSING_FILE };
 
-  /* A call can be the last instruction of its mapping.  */
-  Dwarf_Addr at = addr - (lookup != LOOKUP_ACTIVATION);
+  Dwarf_Addr at = lookup_address (addr, lookup);
   struct dwfl_mapping *mapping;
   Dwfl_Error error = map_resolve (tracked, at, &mapping);
   if (error == DWFL_E_NOERROR && mapping != NULL && mapping->file != NULL

@@ -31,10 +31,17 @@ static const struct
 static void
 compile_frame (struct rule_compiler *c, GElf_Addr pc, bool activation)
 {
+  c->rule->kind = RULE_UNKNOWN;
   for (size_t i = 0; i < NSOURCES && c->code.error == DWFL_E_NOERROR; i++)
     if (sources[i].rule (c, pc, activation))
-      return;
-  c->rule->kind = RULE_UNKNOWN;
+      break;
+
+  /* The C libraries for x86 end their CFI before the system call, and on
+     AArch64 a function with no frame has no packed rule.  */
+  if (activation && c->rule->packed == 0 && c->rule->kind != RULE_OUTERMOST
+      && c->code.error == DWFL_E_NOERROR)
+    c->rule->after_clone
+	= c->arch->code_reader->after_clone (&c->code.code, pc);
 }
 
 struct packed_range internal_function
@@ -85,6 +92,18 @@ classify_call (struct rule_compiler *c, GElf_Addr addr)
     }
 }
 
+static void
+compile_retired (struct rule_compiler *c, GElf_Addr pc)
+{
+  GElf_Addr next;
+  Ebl_Effect effect = c->arch->code_reader->effect (&c->code.code, pc, &next);
+  c->rule->kind = effect != EBL_RAN_UNKNOWN ? RULE_ADJUST : RULE_DEAD_END;
+  if (effect == EBL_RAN_ON)
+    c->rule->pc.offset = next - pc;
+  else if (effect == EBL_RAN_CALL && !c->arch->link_register)
+    c->rule->cfa.offset = c->arch->word_size;
+}
+
 Dwfl_Error internal_function
 __libdwfl_compile_rule (Dwfl_Module *mod, Ebl *ebl, GElf_Addr addr,
 			enum rule_lookup lookup, union rule_buffer *buffer)
@@ -98,13 +117,15 @@ __libdwfl_compile_rule (Dwfl_Module *mod, Ebl *ebl, GElf_Addr addr,
   /* Rules are compared as bytes.  */
   c.rule = memset (&buffer->rule, 0, sizeof buffer->rule);
 
-  bool activation = lookup == LOOKUP_ACTIVATION;
-  if (shared_file_load (mod->shared, addr - !activation, PF_X) == NULL)
+  if (shared_file_load (mod->shared, lookup_address (addr, lookup), PF_X)
+      == NULL)
     c.rule->kind = RULE_NOT_CODE;
   else if (lookup == LOOKUP_CALL)
     c.rule->kind = classify_call (&c, addr);
+  else if (lookup == LOOKUP_RETIRED)
+    compile_retired (&c, addr);
   else
-    compile_frame (&c, addr, activation);
+    compile_frame (&c, addr, lookup == LOOKUP_ACTIVATION);
 
   if (transient_error (c.code.error))
     return c.code.error;

@@ -25,6 +25,11 @@ enum rule_kind
   RULE_NO_CALL,
   RULE_CALLS_CFI,   /* A direct call of a function that has CFI.  */
   RULE_CALLS_OTHER, /* Any other call.  */
+
+  /* An answer to LOOKUP_RETIRED: add the offsets in PC and CFA to the frame's
+     pc and sp, and they belong together.  Its others are those of the map, and
+     RULE_DEAD_END.  */
+  RULE_ADJUST,
 };
 
 /* An Ebl_Frame_Rule as it is kept.  A file has few that differ, and each is
@@ -41,6 +46,9 @@ struct dwfl_rule
   bool signal;
   /* The frame's pc is where it will start, and not a return address.  */
   bool entered;
+  /* A new thread, to which the last system call has given 0, runs here too. It
+     has a stack of its own, and no caller.  */
+  bool after_clone;
   /* The return address has a pointer authentication code.  */
   bool signed_pc;
   uint8_t nregs;
@@ -61,10 +69,19 @@ rule_is_from_cfi (const struct dwfl_rule *rule)
 /* What is asked of an address.  */
 enum rule_lookup
 {
+  LOOKUP_RETIRED = 0,	 /* What the instruction there has done to sp.  */
   LOOKUP_RETURN = 1,	 /* The rule of the call that returns there.  */
   LOOKUP_ACTIVATION = 2, /* The rule of a frame that was interrupted there.  */
   LOOKUP_CALL = 3,	 /* What kind of call returns there.  */
 };
+
+/* Return the address of the code that LOOKUP for ADDR is about.  A call can be
+   the last instruction of its function, or of its mapping.  */
+static inline GElf_Addr
+lookup_address (GElf_Addr addr, enum rule_lookup lookup)
+{
+  return addr - (lookup == LOOKUP_RETURN || lookup == LOOKUP_CALL);
+}
 
 static inline enum rule_lookup
 frame_lookup (bool activation)

@@ -122,6 +122,15 @@ __libdwfl_walk_step (struct sample_walk *walk, const struct dwfl_rule *rule,
 
   if (!__libdwfl_walk_catch_up (walk, depth))
     return DWFL_STOP_ERROR;
+  if (rule->after_clone)
+    {
+      Dwarf_Word result;
+      if (!state_get (&walk->state, walk->memory.arch->result, &result))
+	return DWFL_STOP_NO_UNWIND_INFO;
+      if (result == 0)
+	return DWFL_STOP_COMPLETE;
+    }
+
   walk->state_depth++;
   if (rule->kind != RULE_STEP)
     return __libdwfl_guess_step (walk, &walk->state);

@@ -21,6 +21,13 @@ memcpy@plt memcpy@plt
 helper.llvm.123456789 helper
 _Z _Z
 _Reset _Reset
+_DYNAMIC _DYNAMIC
+caml_start_program caml_start_program
+camlCase camlCase
+camlStdlib__List__map_482 Stdlib.List.map_482
+camlProg.leaf_12 Prog.leaf_12
+camlProg__$2b$21_86 Prog.+!_86
+camlProg__$2 Prog.$2
 _Znwm@plt operator new@plt
 _ZNSt6vectorIiSaIiEE9push_backERKi@@LIB_1 std::vector<int, std::allocator<int> >::push_back
 _ZNK6shapes3BoxIlE4fillElPKc.isra.0 shapes::Box<long>::fill
@@ -48,6 +55,10 @@ demangle=$abs_builddir/outputs/demangle
 check "$demangle" <common
 check "$demangle" <<EOF
 _RNvNtCs1234_3app4grid4step app::grid::step
+_D4prog6Worker6middleMFiZv prog.Worker.middle
+_D4prog5applyFDFiZvZv prog.apply
+_D4prog__T3sumTiZQhFiZi prog.sum!(int).sum
+_D4prog4cellk prog.cell
 _RINvCs1234_3app3sumAhj4_EB2_.llvm.42 app::sum::<[u8; 4]>
 _Z4long$(printf 'Pi%.0s' {1..900}) long
 EOF

@@ -80,3 +80,25 @@ has folded \
   ';main;shapes::Box<long>::fill;shapes::grow_\[i\];shapes::step_\[i\] [0-9]+$'
 stacktrace -i perf.data --inline --output-format=script >script
 has script $'^\t +[0-9a-f]+ shapes::step\\+0x[0-9a-f]+ \\(inlined\\)$'
+
+# GCC gives these no linkage names.
+cat >scopes.cc <<'END'
+#include <ctime>
+#define INLINE inline __attribute__ ((always_inline))
+volatile long cell;
+namespace outer { namespace {
+struct Counter { INLINE void add (); };
+void Counter::add () { for (int i = 0; i < 1000000; i++) cell = i; }
+}
+template <typename F> INLINE void each (F f) { f (); }
+}
+int main ()
+{
+  while (std::clock () < CLOCKS_PER_SEC / 10)
+    outer::each ([] () __attribute__ ((always_inline)) { outer::Counter ().add (); });
+}
+END
+g++ -O2 -g -o scopes scopes.cc
+record ./scopes
+folded --inline
+has folded ';main;outer::each<[^;]*>_\[i\];main::\{lambda\}::operator\(\)_\[i\];outer::\(anonymous namespace\)::Counter::add_\[i\] [0-9]+$'

@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #ifdef __GLIBC__
 # include <ucontext.h>
@@ -119,6 +121,46 @@ down (int depth)
   KEEP ();
 }
 
+/* This has a page to itself, so that the file stays mapped on both sides.  */
+#define PAGE 4096
+static FUNCTION __attribute__ ((aligned (PAGE), section ("moved_text"))) void
+moved (void)
+{
+  PAD (200);
+  middle ();
+  __asm__ volatile("jmp 1f; .skip 2 * 4096; 1:" ::: "memory");
+}
+
+static void
+move_text (void)
+{
+  static char copy[PAGE];
+  void *page = (void *) (uintptr_t) moved;
+  memcpy (copy, page, PAGE);
+  MUST (mmap (page, PAGE, PROT_READ | PROT_WRITE,
+	      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0)
+	== page);
+  memcpy (page, copy, PAGE);
+  MUST (mprotect (page, PAGE, PROT_READ | PROT_EXEC) == 0);
+  moved ();
+}
+
+#ifdef __x86_64__
+/* Generated code with a frame pointer, written through a second view.  */
+static FUNCTION void
+two_views (void)
+{
+  static const unsigned char code[]
+      = { 0x55, 0x48, 0x89, 0xe5, 0xff, 0xd7, 0x5d, 0xc3 };
+  int fd = memfd_create ("code", 0);
+  MUST (write (fd, code, sizeof code) == sizeof code);
+  void (*call) (void (*) (void))
+      = mmap (NULL, PAGE, PROT_READ | PROT_EXEC, MAP_SHARED, fd, 0);
+  call (middle);
+  KEEP ();
+}
+#endif
+
 /* Start-up and exit run in PLTs and in functions named after the vDSO too.  So
    the program is run as "start-NAME", and is NAME only during STATEMENT.  */
 #define UNDER_TEST(statement)                                                 \
@@ -162,6 +204,10 @@ main (int argc, char **argv)
   WHEN ("coroutine") start_coroutine ();
 #endif
   WHEN ("huge") huge ();
+  WHEN ("moved") move_text ();
+#ifdef __x86_64__
+  WHEN ("views") two_views ();
+#endif
   WHEN ("deep") down (200);
   WHEN ("vdso") clock_reader ();
   WHEN ("plt") tiny_calls ();

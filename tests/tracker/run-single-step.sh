@@ -19,3 +19,26 @@ for flags in -m64 -m32 -fuse-ld=lld '-g -fno-asynchronous-unwind-tables'; do
   gcc -O2 $flags $only -Wl,-z,lazy -o stepped "$abs_srcdir/tracker/stepped.c"
   testrun "$abs_builddir/tracker/single-step" ./stepped
 done
+
+# glibc starts a thread with clone3, or with clone when that is called.
+cat >threads.c <<'END'
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <sched.h>
+static int spin (void *arg) { for (;;) __asm__ volatile (""); }
+int main (int argc, char **argv)
+{
+  static char stack[1 << 16];
+  pthread_t id;
+  if (argc > 1)
+    clone (spin, stack + sizeof stack / 2, CLONE_VM | CLONE_SIGHAND | CLONE_THREAD, 0);
+  else
+    pthread_create (&id, 0, (void *(*) (void *)) spin, 0);
+  return spin (0);
+}
+END
+for flags in -m64 -m32; do
+  gcc -O2 $flags $only -pthread -o threads threads.c
+  testrun "$abs_builddir/tracker/new-thread" ./threads
+  testrun "$abs_builddir/tracker/new-thread" ./threads clone
+done

@@ -59,9 +59,11 @@ by_ptrace (Dwfl *dwfl, pid_t pid, struct trace *trace)
   return result;
 }
 
+/* With RETIRED, FIRST is as a precise event gives it.  The result is then 1 if
+   its callers cannot be known.  */
 static int
 by_sample (Dwfl *dwfl, pid_t pid, int mem, const struct machine *m,
-	   const struct frame *first, struct trace *trace)
+	   const struct frame *first, bool retired, struct trace *trace)
 {
   static char stack[32768];
   ssize_t size = pread (mem, stack, sizeof stack, first->regs[m->sp]);
@@ -80,11 +82,38 @@ by_sample (Dwfl *dwfl, pid_t pid, int mem, const struct machine *m,
       mask = 0xff01ff;
     }
 
+  Dwfl_Perf_Sample sample = { .size = sizeof sample,
+			      .pid = pid,
+			      .stack = stack,
+			      .stack_size = size,
+			      .regs = regs,
+			      .regs_mask = mask,
+			      .n_regs = n_regs,
+			      .abi = m->word_size / 4 };
+  int result = retired ? dwfl_perf_sample_retired (dwfl, &sample, regs) : 0;
   trace->count = 0;
   trace->max = MAX_FRAMES;
-  return dwfl_perf_sample_getframes (dwfl, NULL, pid, pid, stack, size, regs,
-				     n_regs, mask, m->word_size / 4,
-				     trace_frame, trace);
+  return result
+	     ?: dwfl_perf_sample_getframes (
+		 dwfl, NULL, pid, pid, sample.stack, sample.stack_size, regs,
+		 n_regs, mask, sample.abi, trace_frame, trace);
+}
+
+/* The instruction with the stack BEFORE has run, and left the registers NOW.
+   Return whether a precise sample of that has callers, which must be its own.
+ */
+static bool
+check_retired (Dwfl *dwfl, pid_t pid, int mem, const struct machine *m,
+	       const struct trace *before, struct frame now)
+{
+  static struct trace got;
+  now.pc = before->frames[0].pc;
+  if (by_sample (dwfl, pid, mem, m, &now, true, &got) != 0)
+    return false;
+  CHECK (got.count == before->count);
+  for (size_t i = 1; i < got.count; i++)
+    CHECK (got.frames[i].pc == before->frames[i].pc);
+  return true;
 }
 
 static void
@@ -152,17 +181,19 @@ main (int argc, char **argv)
 	 != NULL);
   const struct machine *m = find_machine (ehdr.e_machine);
 
-  static struct trace want, got;
+  static struct trace want, got, before;
   CHECK (by_ptrace (stock, pid, &want) == 0 && want.count > 4);
   Dwarf_Addr root = want.frames[want.count - 1].pc;
-  size_t steps = 0, complete = 0, compared = 0, signal_frames = 0;
+  size_t steps = 0, complete = 0, compared = 0, signal_frames = 0, retired = 0;
   int status = 0;
   do
     {
       bool standard
 	  = by_ptrace (stock, pid, &want) == 0 && reliable (&want, root);
       Dwfl *dwfl = steps % 2 ? attached : dwfl_of (events, pid);
-      int result = by_sample (dwfl, pid, mem, m, &want.frames[0], &got);
+      if (before.count > 0 && want.count <= before.count + 1)
+	retired += check_retired (dwfl, pid, mem, m, &before, want.frames[0]);
+      int result = by_sample (dwfl, pid, mem, m, &want.frames[0], false, &got);
       CHECK (result != 0 || got.frames[got.count - 1].pc == root);
       if (result == 0)
 	complete++;
@@ -179,6 +210,11 @@ main (int argc, char **argv)
 	}
       steps++;
       long signo = WSTOPSIG (status) == SIGUSR1 ? SIGUSR1 : 0;
+      /* In a handler, one step can go through the kernel to another frame.  */
+      before = want;
+      if (!standard || signo != 0
+	  || (want.count > 1 && want.frames[1].activation))
+	before.count = 0;
       CHECK (ptrace (PTRACE_SINGLESTEP, pid, NULL, signo) == 0);
       CHECK (waitpid (pid, &status, 0) == pid);
     }
@@ -188,7 +224,7 @@ main (int argc, char **argv)
 	  compared);
   fflush (stdout);
   CHECK (status == 0 && compared > 2000 && complete > steps * 99 / 100);
-  CHECK (signal_frames > 0);
+  CHECK (signal_frames > 0 && retired > compared * 9 / 10);
   dwfl_end (stock);
   dwfl_process_tracker_end (tracker);
   dwfl_process_tracker_end (events);

@@ -58,6 +58,8 @@ struct sample
   size_t user_depth;
   /* No chain was recorded, so the chains hold only the sampled address.  */
   bool address_only;
+  /* For a precise event, the user instruction that had just run, or else 0. */
+  uint64_t retired;
   /* The stack copy ended at memory that could not be read.  */
   bool short_copy;
 };

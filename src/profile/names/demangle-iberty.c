@@ -1,9 +1,11 @@
-/* Demangling C++ and Rust with libiberty.
+/* Demangling C++, Rust and D with libiberty.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include <config.h>
 
 #include <setjmp.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include "demangle.h"
 
@@ -49,9 +51,43 @@ run (int (*demangler) (const char *, int, demangle_callbackref, void *),
 	  && sink.length > 0);
 }
 
+/* D's demangler cannot be stopped.  Each of its back references, which start
+   with Q, can make the name half as long again.  */
+#define MAX_D_REFERENCES 24
+
+static bool
+demangle_d (char name[TEXT_SIZE], const char *symbol)
+{
+  size_t references = 0, length = 0;
+  for (; symbol[length] != '\0'; length++)
+    references += symbol[length] == 'Q';
+  char *text = (references <= MAX_D_REFERENCES
+			&& length <= DEMANGLE_RECURSION_LIMIT / 2
+		    ? dlang_demangle (symbol, DMGL_NO_OPTS)
+		    : NULL);
+  if (text == NULL)
+    return false;
+
+  /* The parameters are the last list, unless that is a template's.  */
+  char *end = strrchr (text, ')');
+  if (end != NULL && strchr (end, '.') == NULL)
+    for (int depth = 0; end > text; end--)
+      if ((depth += (*end == ')') - (*end == '(')) == 0)
+	{
+	  *end = '\0';
+	  break;
+	}
+  snprintf (name, TEXT_SIZE, "%s", text);
+  free (text);
+  return true;
+}
+
 bool
 demangle (char name[TEXT_SIZE], const char *symbol)
 {
+  if (symbol[1] == 'D')
+    return demangle_d (name, symbol);
+
   /* Rust's legacy symbols are valid C++ symbols too, so Rust comes first.  */
   if (run (rust_demangle_callback, name, symbol))
     return true;

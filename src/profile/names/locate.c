@@ -147,7 +147,7 @@ add_inlines (struct names *names, struct location *location,
 {
   Dwfl_Source_Frame frames[MAX_INLINES];
   ssize_t count
-      = dwfl_module_addrinlines (module, address, frames, MAX_INLINES);
+      = dwfl_module_addrinlines_scoped (module, address, frames, MAX_INLINES);
   if (count > MAX_INLINES)
     return false;
 

@@ -47,10 +47,12 @@ enum
   MISC_MMAP_DATA = 1 << 13,
   MISC_COMM_EXEC = 1 << 13,
   MISC_FORK_EXEC = 1 << 13,
+  MISC_EXACT_IP = 1 << 14,
   MISC_MMAP_BUILD_ID = 1 << 14,
 };
 
 #define MMAP2_PROT_EXEC 4
+#define MMAP2_MAP_SHARED 1
 
 /* Return how many of the 8-byte FIELDS are among those in PRESENT.  */
 static size_t
@@ -262,6 +264,10 @@ decode_sample (const struct perf_layout *layout, struct cursor *cursor,
   if (type & HAS_IP)
     use_address (sample, &scratch->address, misc & MISC_MODE);
 
+  if ((misc & MISC_EXACT_IP) && (misc & MISC_MODE) == MISC_USER
+      && (type & HAS_IP))
+    sample->retired = scratch->address;
+
   sample->user.size = sizeof sample->user;
   sample->user.pid = event->pid;
   sample->user.tid = event->tid;
@@ -296,7 +302,8 @@ take_identity (struct cursor *cursor, int misc, struct scratch *scratch,
       map->inode_generation = take64 (cursor);
     }
   map->flags = take32 (cursor) & MMAP2_PROT_EXEC ? DWFL_MAPPING_EXEC : 0;
-  take32 (cursor);
+  if (take32 (cursor) & MMAP2_MAP_SHARED)
+    map->flags |= DWFL_MAPPING_SHARED;
 }
 
 static void

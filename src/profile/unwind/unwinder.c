@@ -2,6 +2,7 @@
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include <config.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <libeu.h>
 #include <system.h>
@@ -15,15 +16,42 @@
 #define SWEEP_CHECK_INTERVAL 4096
 
 static bool
-walk (struct unwinder *unwinder, struct stack *stack)
+walk_sample (struct unwinder *unwinder, struct stack *stack,
+	     const Dwfl_Perf_Sample *sample)
 {
-  ssize_t depth = dwfl_perf_sample_getpcs (
-      stack->dwfl, &stack->event->sample.user, unwinder->pcs,
-      unwinder->details, unwinder->options->max_frames);
+  ssize_t depth = dwfl_perf_sample_getpcs (stack->dwfl, sample, unwinder->pcs,
+					   unwinder->details,
+					   unwinder->options->max_frames);
   if (depth < 0)
     return false;
   stack->depth = depth;
   stack->stop = dwfl_perf_sample_stop_reason (stack->dwfl);
+  return true;
+}
+
+static bool
+walk (struct unwinder *unwinder, struct stack *stack)
+{
+  const struct sample *sample = &stack->event->sample;
+  if (!walk_sample (unwinder, stack, &sample->user))
+    return false;
+
+  /* Where a precise event has another pc in its registers, those are all of
+     the interrupt, and agree with each other.  */
+  if (sample->retired == 0 || unwinder->pcs[0] != sample->retired)
+    return true;
+
+  Dwfl_Perf_Sample settled = sample->user;
+  Dwarf_Word regs[CHAR_BIT * sizeof settled.regs_mask];
+  int result = dwfl_perf_sample_retired (stack->dwfl, &settled, regs);
+  if (result < 0 || (result == 0 && !walk_sample (unwinder, stack, &settled)))
+    return false;
+  if (result != 0)
+    {
+      stack->depth = 1;
+      stack->stop = DWFL_STOP_NO_UNWIND_INFO;
+    }
+  unwinder->pcs[0] = sample->retired;
   return true;
 }
 
