@@ -46,7 +46,7 @@ extern bool __libdwfl_mapped_module (Dwfl *dwfl, Dwarf_Addr addr,
 /* Note that the caller has reported MOD, of a tracked Dwfl.  */
 extern void __libdwfl_tracked_reported (Dwfl_Module *mod) internal_function;
 
-/* Drop the mappings of MOD, which is being freed.  */
+/* Take MOD, which is being freed, out of its tracked Dwfl.  */
 extern void __libdwfl_module_unmap (Dwfl_Module *mod) internal_function;
 
 /* The frames of a perf sample have these callbacks, and get their registers

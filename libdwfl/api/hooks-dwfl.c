@@ -7,6 +7,7 @@
 
 #include "files/module-file.h"
 #include "files/table-cache.h"
+#include "process/module-list.h"
 #include "process/process-map.h"
 #include "process/tracker.h"
 
@@ -57,7 +58,9 @@ __libdwfl_mapped_module (Dwfl *dwfl, Dwarf_Addr addr, Dwfl_Module **modp)
 void internal_function
 __libdwfl_module_unmap (Dwfl_Module *mod)
 {
-  __libdwfl_map_module_freed (mod);
+  if (mod->nmappings != 0)
+    __libdwfl_map_module_freed (mod);
+  __libdwfl_leave_backend (mod);
 }
 
 void internal_function

@@ -64,7 +64,8 @@ __libdwfl_set_registers (Dwfl_Frame *frame, int first, unsigned int count,
 {
   const Ebl *ebl = frame->thread->process->ebl;
   if (first != 0 || count >= 64 || count > ebl->frame_nregs
-      || ebl->dwarf_to_regno != NULL || ebl->class == ELFCLASS32)
+      || ebl->dwarf_to_regno != NULL || ebl->class == ELFCLASS32
+      || !__libdwfl_caching_allowed ())
     return false;
   memcpy (frame->regs, regs, count * sizeof *regs);
   frame->regs_set[0] |= (UINT64_C (1) << count) - 1;

@@ -15,13 +15,14 @@
 #define FILES 16
 #define USES_BEFORE_KEEPING 32
 
-/* The file that was used last comes first.  The tables' lock guards these.  */
+/* The file that was used last comes first.  LOCKED guards these.  */
 static struct recent_file
 {
   struct file_version version;
   unsigned int uses;
   Elf *elf; /* No module has it.  */
 } recent[FILES];
+static bool locked;
 
 static bool
 has_version (const struct recent_file *file,
@@ -44,12 +45,12 @@ Elf *internal_function
 __libdwfl_take_idle_elf (int fd)
 {
   struct stat st;
-  if (!__libdwfl_caching_allowed () || fstat (fd, &st) != 0)
+  if (!__libdwfl_caching_allowed () || fstat (fd, &st) != 0
+      || !try_lock (&locked))
     return NULL;
 
   const struct file_version version = file_version (&st);
   Elf *elf = NULL;
-  __libdwfl_tables_lock ();
   struct recent_file *file = find (&version);
   if (file->elf != NULL && has_version (file, &version))
     {
@@ -57,7 +58,7 @@ __libdwfl_take_idle_elf (int fd)
       elf->fildes = fd;
       file->elf = NULL;
     }
-  __libdwfl_tables_unlock ();
+  end_lock (&locked);
   return elf;
 }
 
@@ -78,11 +79,11 @@ __libdwfl_keep_idle_elf (Dwfl_Module *mod)
 {
   struct recent_file used = { .elf = NULL };
   if (!only_unwound (mod) || !__libdwfl_caching_allowed ()
-      || !__libdwfl_identify (mod->dwfl, &mod->main, &used.version))
+      || !__libdwfl_identify (mod->dwfl, &mod->main, &used.version)
+      || !try_lock (&locked))
     return;
 
   Elf *dropped = NULL;
-  __libdwfl_tables_lock ();
   struct recent_file *file = find (&used.version);
   if (has_version (file, &used.version))
     used = *file;
@@ -97,7 +98,7 @@ __libdwfl_keep_idle_elf (Dwfl_Module *mod)
     }
   memmove (recent + 1, recent, (file - recent) * sizeof *file);
   recent[0] = used;
-  __libdwfl_tables_unlock ();
+  end_lock (&locked);
 
   elf_end (dropped);
   if (mod->main.elf == NULL)
@@ -106,12 +107,12 @@ __libdwfl_keep_idle_elf (Dwfl_Module *mod)
 
 static void __attribute__ ((destructor)) unload (void)
 {
-  if (!__libdwfl_tables_trylock ())
+  if (!try_lock (&locked))
     return;
   for (size_t i = 0; i < FILES; i++)
     {
       elf_end (recent[i].elf);
       recent[i] = (struct recent_file){ .elf = NULL };
     }
-  __libdwfl_tables_unlock ();
+  end_lock (&locked);
 }

@@ -12,10 +12,10 @@
    keeping a descriptor for each does not scale.
 
    So an image is a private mapping in which the pages that we need are
-   replaced by anonymous copies, which the kernel makes for us and
-   so reports a failure as an error.  Only copied bytes may be touched.  The
-   headers, the notes and the section names always are, as is all of a small
-   file.  The calls on one image must not overlap.  */
+   replaced by anonymous copies.  The kernel makes those for us, and so reports
+   a failure as an error.  Only copied bytes may be touched.  The headers, the
+   notes and the section names always are, as is all of a small file.  The
+   calls on one image must not overlap.  */
 struct file_image
 {
   Elf *elf; /* Owns the bytes, and may outlive the image.  */

@@ -95,7 +95,8 @@ collect (struct cached_table *table, const Dwarf *dwarf)
 {
   struct sections *sections = (struct sections *) table->data;
   size_t count = 0;
-  __libdwfl_tables_lock ();
+  if (!try_lock (&table->locked))
+    return;
   for (size_t i = 0; i < IDX_last && sections->count == 0; i++)
     {
       const Elf_Data_Scn *data = (Elf_Data_Scn *) dwarf->sectiondata[i];
@@ -105,12 +106,12 @@ collect (struct cached_table *table, const Dwarf *dwarf)
       sections->all[count++]
 	  = (struct section){ scn->index, scn->zdata_base, scn->zdata_size,
 			      scn->zdata_align };
-      table->bytes += scn->zdata_size;
+      __libdwfl_table_grown (table, scn->zdata_size);
       disown (scn);
     }
   if (count > 0)
     __atomic_store_n (&sections->count, count, __ATOMIC_RELEASE);
-  __libdwfl_tables_unlock ();
+  end_lock (&table->locked);
 }
 
 Dwarf *internal_function

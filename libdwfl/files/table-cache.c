@@ -5,7 +5,7 @@
 # include <config.h>
 #endif
 
-#include <pthread.h>
+#include <sched.h>
 #include <system.h>
 #include "libelfP.h"
 #include "files/table-cache.h"
@@ -13,64 +13,46 @@
 /* How much the tables that no module has may hold.  */
 #define MAX_IDLE_BYTES (32 << 20)
 
-static pthread_once_t once = PTHREAD_ONCE_INIT;
-static bool allowed;
+#define HEAD_SIZE ((size_t) 4096)
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+/* How often to let a thread that has the lock finish.  */
+#define LOCK_TRIES 8
+
+static bool locked;
 static struct chain_table tables;
-static TAILQ_HEAD (, cached_table) idle = TAILQ_HEAD_INITIALIZER (idle);
-static size_t idle_bytes;
+/* The latest comes first.  */
+static TAILQ_HEAD (, cached_table) by_use = TAILQ_HEAD_INITIALIZER (by_use);
+
+/* These are relaxed atomics.  */
+static size_t shared_bytes;
 static size_t max_idle_bytes = MAX_IDLE_BYTES;
+static enum { UNASKED, ALLOWED, FORBIDDEN } caching;
 
-static void
-take_lock (void)
+static bool
+lock_cache (void)
 {
-  pthread_mutex_lock (&lock);
-}
-
-static void
-release_lock (void)
-{
-  pthread_mutex_unlock (&lock);
-}
-
-void internal_function
-__libdwfl_tables_lock (void)
-{
-  take_lock ();
-}
-
-bool internal_function
-__libdwfl_tables_trylock (void)
-{
-  return pthread_mutex_trylock (&lock) == 0;
-}
-
-void internal_function
-__libdwfl_tables_unlock (void)
-{
-  release_lock ();
-}
-
-static void
-start (void)
-{
-  /* A child must not inherit the lock from a thread that it lacks.  */
-  allowed = (*(getenv ("ELFUTILS_NO_CACHE") ?: "") == '\0'
-	     && pthread_atfork (take_lock, release_lock, release_lock) == 0);
+  for (int i = 0; i < LOCK_TRIES; i++, sched_yield ())
+    if (try_lock (&locked))
+      return true;
+  return false;
 }
 
 bool internal_function
 __libdwfl_caching_allowed (void)
 {
-  pthread_once (&once, start);
-  return allowed;
+  if (__atomic_load_n (&caching, __ATOMIC_RELAXED) == UNASKED)
+    __atomic_store_n (
+	&caching,
+	*(getenv ("ELFUTILS_NO_CACHE") ?: "") == '\0' ? ALLOWED : FORBIDDEN,
+	__ATOMIC_RELAXED);
+  return __atomic_load_n (&caching, __ATOMIC_RELAXED) == ALLOWED;
 }
 
 /* Only a mapping is sure to show the file as it is, and only the module's
    descriptor is sure to be open.  Whatever the module has read from the file
    so far, it has read since its Dwfl began.  A write since then, or from now
-   on, must show in the change time, which no program can set back.  */
+   on, shows in the change time, which no program can set back.  Only one
+   through a shared mapping may not, and then the build ID has to tell.  */
 bool internal_function
 __libdwfl_identify (const Dwfl *dwfl, const struct dwfl_file *file,
 		    struct file_version *version)
@@ -90,6 +72,20 @@ __libdwfl_identify (const Dwfl *dwfl, const struct dwfl_file *file,
 }
 
 static bool
+describe (const Dwfl *dwfl, const struct dwfl_file *file,
+	  struct keyed_file *keyed)
+{
+  if (!__libdwfl_identify (dwfl, file, &keyed->version))
+    return false;
+  const Elf *elf = file->elf;
+  keyed->head = __libdwfl_hash_bytes (elf->map_address,
+				      MIN (elf->maximum_size, HEAD_SIZE));
+  keyed->vaddr = file->vaddr;
+  keyed->address_sync = file->address_sync;
+  return true;
+}
+
+static bool
 make_key (const Dwfl_Module *mod, int slot, const struct table_origin *origin,
 	  struct table_key *key)
 {
@@ -105,64 +101,54 @@ make_key (const Dwfl_Module *mod, int slot, const struct table_origin *origin,
 	  return false;
       }
 
-  return (__libdwfl_identify (mod->dwfl, &mod->main, &key->main)
+  return (describe (mod->dwfl, &mod->main, &key->main)
 	  && (elf == mod->main.elf
-	      || __libdwfl_identify (mod->dwfl, origin->file, &key->file)));
+	      || describe (mod->dwfl, origin->file, &key->file)));
 }
 
-static void
-leave_idle (struct cached_table *table)
+void internal_function
+__libdwfl_table_grown (struct cached_table *table, size_t bytes)
 {
-  TAILQ_REMOVE (&idle, table, idle);
-  idle_bytes -= table->bytes;
+  __atomic_add_fetch (&table->bytes, bytes, __ATOMIC_RELAXED);
+  if (table->shared)
+    __atomic_add_fetch (&shared_bytes, bytes, __ATOMIC_RELAXED);
 }
 
+/* With the lock held unless KEY is NULL, which makes one that is not shared.
+ */
 static struct cached_table *
-find_table (const struct table_key *key, uint32_t hash)
+new_table (const struct table_kind *kind, const struct table_key *key,
+	   uint32_t hash)
 {
-  struct cached_table *table = chain_first (&tables, hash);
-  while (table != NULL && memcmp (&table->key, key, sizeof *key) != 0)
-    table = (struct cached_table *) table->link.next;
-  if (table != NULL && table->refs++ == 0)
-    leave_idle (table);
-  return table;
-}
-
-/* KEY is NULL for a table that is not to be shared.  */
-static struct cached_table *
-get_table (const struct table_kind *kind, const struct table_key *key)
-{
-  uint32_t hash = key != NULL ? __libdwfl_hash_bytes (key, sizeof *key) : 0;
-  struct cached_table *table = key != NULL ? find_table (key, hash) : NULL;
-  if (table != NULL
-      || (table = calloc (1, sizeof *table + kind->size)) == NULL)
-    return table;
+  struct cached_table *table = calloc (1, sizeof *table + kind->size);
+  if (table == NULL)
+    return NULL;
 
   table->kind = kind;
   table->refs = 1;
-  table->bytes = sizeof *table + kind->size;
-  if (key != NULL)
+  if (key != NULL && __libdwfl_chain_add (&tables, &table->link, hash))
     {
       table->key = *key;
-      table->shared = __libdwfl_chain_add (&tables, &table->link, hash);
+      table->shared = true;
+      TAILQ_INSERT_HEAD (&by_use, table, by_use);
     }
+  __libdwfl_table_grown (table, sizeof *table + kind->size);
   return table;
 }
 
-struct cached_table *internal_function
-__libdwfl_table_attach (Dwfl_Module *mod, int slot,
-			const struct table_kind *kind,
-			const struct table_origin *origin)
+static struct cached_table *
+shared_table (const struct table_kind *kind, const struct table_key *key)
 {
-  struct table_key key;
-  bool known = make_key (mod, slot, origin, &key);
+  uint32_t hash = __libdwfl_hash_bytes (key, sizeof *key);
+  struct cached_table *table = chain_first (&tables, hash);
+  while (table != NULL && memcmp (&table->key, key, sizeof *key) != 0)
+    table = (struct cached_table *) table->link.next;
+  if (table == NULL)
+    return new_table (kind, key, hash);
 
-  /* Threads may look up symbols in one module side by side.  */
-  take_lock ();
-  struct cached_table *table
-      = mod->cached[slot] ?: get_table (kind, known ? &key : NULL);
-  __atomic_store_n (&mod->cached[slot], table, __ATOMIC_RELEASE);
-  release_lock ();
+  __atomic_add_fetch (&table->refs, 1, __ATOMIC_RELAXED);
+  TAILQ_REMOVE (&by_use, table, by_use);
+  TAILQ_INSERT_HEAD (&by_use, table, by_use);
   return table;
 }
 
@@ -173,38 +159,68 @@ free_table (struct cached_table *table)
   free (table);
 }
 
+/* Of the tables that no module has, keep the latest that fit.  */
 static void
 trim (void)
 {
-  for (struct cached_table *table = TAILQ_FIRST (&idle), *next;
-       idle_bytes > max_idle_bytes; table = next)
+  size_t room = __atomic_load_n (&max_idle_bytes, __ATOMIC_RELAXED);
+  if (__atomic_load_n (&shared_bytes, __ATOMIC_RELAXED) <= room
+      || !lock_cache ())
+    return;
+
+  for (struct cached_table *table = TAILQ_FIRST (&by_use), *next;
+       table != NULL; table = next)
     {
-      next = TAILQ_NEXT (table, idle);
-      leave_idle (table);
-      __libdwfl_chain_remove (&tables, &table->link);
-      free_table (table);
+      next = TAILQ_NEXT (table, by_use);
+      if (__atomic_load_n (&table->refs, __ATOMIC_ACQUIRE) != 0)
+	continue;
+      if (table->bytes <= room)
+	room -= table->bytes;
+      else
+	{
+	  __atomic_sub_fetch (&shared_bytes, table->bytes, __ATOMIC_RELAXED);
+	  TAILQ_REMOVE (&by_use, table, by_use);
+	  __libdwfl_chain_remove (&tables, &table->link);
+	  free_table (table);
+	}
     }
   if (tables.count == 0)
     __libdwfl_chain_clear (&tables, NULL);
+  end_lock (&locked);
 }
 
 static void
 release_table (struct cached_table *table)
 {
-  take_lock ();
+  /* This orders our use of it before that of whoever frees it.  */
   if (!table->shared)
     free_table (table);
-  else if (--table->refs == 0)
+  else if (__atomic_sub_fetch (&table->refs, 1, __ATOMIC_RELEASE) == 0)
+    trim ();
+}
+
+struct cached_table *internal_function
+__libdwfl_table_attach (Dwfl_Module *mod, int slot,
+			const struct table_kind *kind,
+			const struct table_origin *origin)
+{
+  struct table_key key;
+  struct cached_table *table, *other = NULL;
+  if (make_key (mod, slot, origin, &key) && lock_cache ())
     {
-      /* One that cannot stay must not push out all others first.  */
-      if (table->bytes > max_idle_bytes)
-	TAILQ_INSERT_HEAD (&idle, table, idle);
-      else
-	TAILQ_INSERT_TAIL (&idle, table, idle);
-      idle_bytes += table->bytes;
-      trim ();
+      table = shared_table (kind, &key);
+      end_lock (&locked);
     }
-  release_lock ();
+  else
+    table = new_table (kind, NULL, 0);
+
+  /* Threads may look up symbols in one module side by side.  */
+  if (table == NULL
+      || __atomic_compare_exchange_n (&mod->cached[slot], &other, table, false,
+				      __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    return table;
+  release_table (table);
+  return other;
 }
 
 void internal_function
@@ -216,13 +232,9 @@ __libdwfl_tables_release (Dwfl_Module *mod)
 }
 
 /* At exit other threads may still have tables, which then end with their last
-   module.  One may also be stopped for good inside the lock.  */
+   module.  */
 static void __attribute__ ((destructor)) unload (void)
 {
-  if (__libdwfl_tables_trylock ())
-    {
-      max_idle_bytes = 0;
-      trim ();
-      release_lock ();
-    }
+  __atomic_store_n (&max_idle_bytes, 0, __ATOMIC_RELAXED);
+  trim ();
 }

@@ -11,7 +11,11 @@
 /* An ordinary Dwfl has no tracker, and reads only the files that its callbacks
    give it.  What it derives from those is kept here, for any Dwfl that is
    given the very same bytes.  A table points into no file, and keeps none
-   open.  */
+   open.
+
+   Nothing here waits for a lock.  The caller may be a hook of the allocator, a
+   handler of fork, or a child that has inherited a lock from a thread that it
+   lacks.  Whoever cannot have one just shares or caches less.  */
 
 struct table_kind
 {
@@ -30,34 +34,55 @@ struct table_origin
     const void *bytes; /* NULL for none.  */
     size_t size;
   } pieces[TABLE_PIECES];
-  size_t variant; /* Whatever else tells such tables apart.  */
+  uint64_t variant; /* Whatever else tells such tables apart.  */
+};
+
+struct file_version
+{
+  uint64_t device, inode, size, mtime, ctime;
 };
 
 /* This has no padding, and is compared as bytes.  */
 struct table_key
 {
-  struct file_version
+  struct keyed_file
   {
-    uint64_t device, inode, size, mtime, ctime;
+    struct file_version version;
+    uint64_t head; /* A hash of the first page, which has the build ID.  */
+    uint64_t vaddr, address_sync;
   } main, file;
   uint64_t offsets[TABLE_PIECES], sizes[TABLE_PIECES];
   uint64_t variant;
   uint64_t kind;
 };
 
-/* Everything here is guarded by the cache's one lock, but for what the owner
-   of DATA publishes there by release stores.  */
 struct cached_table
 {
+  /* These two are guarded by the cache's lock.  */
   struct chain_link link;
-  TAILQ_ENTRY (cached_table) idle;
+  TAILQ_ENTRY (cached_table) by_use;
+
+  size_t refs;	/* Atomic, and raised only under that lock.  */
+  size_t bytes; /* Atomic.  Roughly what it holds.  */
+  bool locked;	/* For those who add to DATA.  */
+
   const struct table_kind *kind;
-  size_t refs;
-  size_t bytes; /* Roughly what it holds.  */
-  bool shared;	/* Other modules can find it, by KEY.  */
+  bool shared; /* Other modules can find it, by KEY.  */
   struct table_key key;
   uint64_t data[];
 };
+
+static inline bool
+try_lock (bool *locked)
+{
+  return !__atomic_exchange_n (locked, true, __ATOMIC_ACQUIRE);
+}
+
+static inline void
+end_lock (bool *locked)
+{
+  __atomic_store_n (locked, false, __ATOMIC_RELEASE);
+}
 
 /* The indexes of Dwfl_Module.cached.  */
 enum
@@ -105,9 +130,8 @@ __libdwfl_table_attach (Dwfl_Module *mod, int slot,
 /* Release the tables of MOD, which is being freed.  */
 extern void __libdwfl_tables_release (Dwfl_Module *mod) internal_function;
 
-/* Nothing but the allocator may be called under this lock.  */
-extern void __libdwfl_tables_lock (void) internal_function;
-extern bool __libdwfl_tables_trylock (void) internal_function;
-extern void __libdwfl_tables_unlock (void) internal_function;
+/* Note that TABLE holds BYTES more.  */
+extern void __libdwfl_table_grown (struct cached_table *table, size_t bytes)
+    internal_function;
 
 #endif /* table-cache.h */

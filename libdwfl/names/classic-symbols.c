@@ -6,6 +6,7 @@
 #endif
 
 #include <system.h>
+#include "libelfP.h"
 #include "files/table-cache.h"
 #include "names/classic-symbols.h"
 
@@ -21,7 +22,7 @@ struct stray_label
   GElf_Addr start, end;
   bool local;
 };
-#define MAX_STRAY_LABELS 16
+#define MAX_STRAY_LABELS 64
 
 struct classic_index
 {
@@ -110,38 +111,37 @@ passed_over_from (const struct symbol_index *index, Dwfl_Module *mod,
   return lowest;
 }
 
-static void
+/* Returns false if there are too many.  */
+static bool
 find_strays (struct classic_index *own, Dwfl_Module *mod, bool local)
 {
   const struct symbol_run *run = &own->index.runs[local][false];
   for (const struct symbol_entry *entry = run->entries;
-       entry < run->entries + run->count && own->nstrays < MAX_STRAY_LABELS;
-       entry++)
+       entry < run->entries + run->count; entry++)
     {
       own->has_labels |= entry->is_label;
-      if (entry->is_label && !in_section (mod, entry->value + mod->main_bias))
-	own->strays[own->nstrays++] = (struct stray_label){
-	  entry->value, passed_over_from (&own->index, mod, entry, local),
-	  local
-	};
+      if (!entry->is_label || in_section (mod, entry->value + mod->main_bias))
+	continue;
+      if (own->nstrays == MAX_STRAY_LABELS)
+	return false;
+      own->strays[own->nstrays++] = (struct stray_label){
+	entry->value, passed_over_from (&own->index, mod, entry, local), local
+      };
     }
+  return true;
 }
 
-/* Return the index of MOD's symbols, or NULL if one of them is damaged or
-   memory is lacking.  */
+/* Return the index of MOD's symbols, or NULL if they are too odd or memory is
+   lacking.  */
 static struct classic_index *
 make_index (Dwfl_Module *mod)
 {
   int saved_error = INTUSE (dwfl_errno) ();
   struct classic_index *own = calloc (1, sizeof *own);
-  if (own != NULL
-      && __libdwfl_index_symbols (&own->index, mod) == DWFL_E_NOERROR
-      && INTUSE (dwfl_errno) () == DWFL_E_NOERROR)
-    {
-      find_strays (own, mod, false);
-      find_strays (own, mod, true);
-    }
-  else
+  if (own == NULL
+      || __libdwfl_index_symbols (&own->index, mod) != DWFL_E_NOERROR
+      || INTUSE (dwfl_errno) () != DWFL_E_NOERROR
+      || !find_strays (own, mod, false) || !find_strays (own, mod, true))
     {
       free_index (own);
       own = NULL;
@@ -150,12 +150,21 @@ make_index (Dwfl_Module *mod)
   return own;
 }
 
+/* The caller can change a symbol in the Elf that it got from the module.  */
+static bool
+is_edited (const Elf_Data *symbols)
+{
+  return symbols != NULL
+	 && (((const Elf_Data_Scn *) symbols)->s->flags & ELF_F_DIRTY);
+}
+
 static const struct classic_index *
 get_index (Dwfl_Module *mod)
 {
   struct cached_table *table
       = module_table (mod, CACHED_SYMBOLS) ?: attach (mod);
-  if (table == NULL)
+  if (table == NULL || is_edited (mod->symdata)
+      || is_edited (mod->aux_symdata))
     return NULL;
 
   /* Just one search makes it.  Others go on without it meanwhile.  */
@@ -167,10 +176,8 @@ get_index (Dwfl_Module *mod)
 	     == SEARCHES_BEFORE_INDEX
       && (index = make_index (mod)) != NULL)
     {
-      __libdwfl_tables_lock ();
-      table->bytes += sizeof *index + index->index.bytes;
+      __libdwfl_table_grown (table, sizeof *index + index->index.bytes);
       __atomic_store_n (&symbols->index, index, __ATOMIC_RELEASE);
-      __libdwfl_tables_unlock ();
     }
   return index;
 }

@@ -7,6 +7,8 @@
 
 #include <system.h>
 #include "files/module-file.h"
+#include "files/proc-paths.h"
+#include "files/vdso.h"
 #include "process/map-source.h"
 #include "process/map-splice.h"
 
@@ -143,16 +145,41 @@ is_pending_mapping (const struct dwfl_mapping *mapping,
   return mapping->module != NULL && mapping->module->mapped == 0;
 }
 
-/* Whether MAPPING is in the way of the module ARG, and is not just what events
-   have said of the same file.  */
+/* Whether MOD is the file of MAPPING, at the same address.  */
+static bool
+agrees (const Dwfl_Module *mod, const struct dwfl_mapping *mapping)
+{
+  const struct dwfl_shared_file *file = mapping->file;
+  if (!file->missing && mapping->bias + file->low != mod->low_addr)
+    return false;
+  if (strcmp (file->name, VDSO_NAME) == 0)
+    return startswith (mod->name, "[vdso");
+  return (
+      startswith (mod->name, file->name)
+      && (mod->name[strlen (file->name)] == '\0'
+	  || strcmp (mod->name + strlen (file->name), DELETED_SUFFIX) == 0));
+}
+
+/* Whether MAPPING is of a file that the module ARG has replaced.  */
 static bool
 is_displaced (const struct dwfl_mapping *mapping, const void *arg)
 {
   const Dwfl_Module *mod = arg;
   return (mapping->start < mod->high_addr && mod->low_addr < mapping->end
 	  && mapping->file != NULL && mapping->module != mod
-	  && !startswith (mod->name, mapping->file->name)
-	  && !startswith (mod->name, "[vdso"));
+	  && !agrees (mod, mapping));
+}
+
+/* Whether the map has something else than MOD within that.  */
+static bool
+is_contested (const struct dwfl_tracked *tracked, const Dwfl_Module *mod)
+{
+  const struct mapping_list *list = &tracked->mappings;
+  for (size_t i = map_search (tracked, mod->low_addr);
+       i < list->count && list->items[i].start < mod->high_addr; i++)
+    if (list->items[i].module != mod)
+      return true;
+  return false;
 }
 
 /* Have the modules that overlap MOD share out their addresses anew.  */
@@ -176,9 +203,7 @@ __libdwfl_map_module_reported (Dwfl_Module *mod)
     return;
 
   tracked->source = &__libdwfl_map_from_modules;
-  size_t i = map_search (tracked, mod->low_addr);
-  if (mod->mapped == 0 && i < tracked->mappings.count
-      && tracked->mappings.items[i].start < mod->high_addr)
+  if (mod->mapped != MAPPED_BY_EVENTS && is_contested (tracked, mod))
     {
       unmap_around (tracked, mod);
       __libdwfl_map_drop (tracked, is_displaced, mod);
@@ -193,5 +218,4 @@ __libdwfl_map_module_freed (Dwfl_Module *mod)
   unmap_around (tracked, mod);
   map_changed (tracked);
   tracked->source = &__libdwfl_map_from_modules;
-  __libdwfl_leave_backend (mod);
 }

@@ -91,7 +91,6 @@ __libdwfl_remove_module (Dwfl_Module *mod)
   Dwfl_Module **list_end = tracked->list_end;
 
   modules_changed (mod->dwfl);
-  __libdwfl_leave_backend (mod);
   __libdwfl_module_free (mod);
   tracked->list_end = list_end;
 }

@@ -62,20 +62,23 @@ compile (struct cached_table *table, uint32_t key, Dwarf_CFI *cfi,
   free (frame);
 
   struct classic_rules *own = (struct classic_rules *) table->data;
-  __libdwfl_tables_lock ();
+  if (!try_lock (&table->locked))
+    return NULL;
+  size_t bytes = 0;
   if (own->by_address == NULL)
     own->machine = cfi->e_machine;
   const struct dwfl_rule *rule = table_rule (own->by_address, key);
   if (rule == NULL
       && (own->by_address == NULL || own->by_address->count < MAX_ADDRESSES))
     {
-      rule = literal ? __libdwfl_rule_intern (&own->rules, &buffer.rule,
-					      &table->bytes)
-		     : &unknown;
+      rule = literal
+		 ? __libdwfl_rule_intern (&own->rules, &buffer.rule, &bytes)
+		 : &unknown;
       if (rule != NULL)
-	__libdwfl_table_add (&own->by_address, key, 0, rule, &table->bytes);
+	__libdwfl_table_add (&own->by_address, key, 0, rule, &bytes);
     }
-  __libdwfl_tables_unlock ();
+  end_lock (&table->locked);
+  __libdwfl_table_grown (table, bytes);
   return rule;
 }
 

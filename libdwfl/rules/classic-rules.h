@@ -10,7 +10,7 @@
 /* The data of a module's table for one section.  */
 struct classic_rules
 {
-  struct rule_table *by_address; /* Read without the lock.  */
+  struct rule_table *by_address; /* Read without the table's lock.  */
   struct chain_table rules;
   GElf_Half machine; /* Set before BY_ADDRESS is.  */
 };

@@ -10,11 +10,10 @@
 #include "rules/rule-cache.h"
 #include "rules/rule-compile.h"
 
-/* A walk needs a whole rule only for a few frames, or when it is asked for
-   registers, so those are compiled and kept apart.  Of the packed rules that
-   the ranges do not hold, so are those of activations: there are many, each
-   seldom seen again, and among them those of return addresses would not stay
-   in the CPU's cache.  */
+/* Whole rules are kept apart from packed ones, since a walk needs few of them.
+   Packed rules that the ranges do not hold are in two tables.  Activations are
+   many and seldom seen again, and in one table with the return addresses they
+   would push those out of the CPU's cache.  */
 struct rule_cache
 {
   struct rule_ranges *ranges;	/* NULL until COUNT reaches RANGES_FROM.  */

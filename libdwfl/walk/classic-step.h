@@ -97,12 +97,21 @@ set_caller_pc (Dwfl_Frame *caller, const struct dwfl_rule *rule,
     caller->pc_state = DWFL_FRAME_STATE_PC_SET;
 }
 
-/* Set the error if one of the registers in LOST is FIRST or later.  */
+/* Take the registers below END out of LOST, and set the error if there are
+ * any.  */
 static inline void
-report_lost (const uint64_t lost[2], unsigned int first)
+report_lost (uint64_t lost[2], unsigned int end)
 {
-  if (unlikely (first < 64 ? (lost[0] >> first | lost[1]) != 0
-			   : lost[1] >> (first - 64) != 0))
+  if (likely ((lost[0] | lost[1]) == 0))
+    return;
+
+  uint64_t low = end < 64 ? lost[0] & ((UINT64_C (1) << end) - 1) : lost[0];
+  uint64_t high = end < 64    ? 0
+		  : end < 128 ? lost[1] & ((UINT64_C (1) << (end - 64)) - 1)
+			      : lost[1];
+  lost[0] &= ~low;
+  lost[1] &= ~high;
+  if ((low | high) != 0)
     __libdwfl_seterrno (DWFL_E_REGISTER_VAL_UNKNOWN);
 }
 
@@ -115,15 +124,17 @@ step_in_place (Dwfl_Frame *frame, const struct dwfl_rule *rule)
       = process->ebl->class == ELFCLASS32 ? UINT32_MAX : UINT64_MAX;
   const Dwarf_Addr cfa = frame->regs[rule->cfa.base] + rule->cfa.offset;
 
-  const uint64_t lost[2] = { rule->same[0] & ~frame->regs_set[0],
-			     rule->same[1] & ~frame->regs_set[1] };
-  report_lost (lost, 0);
+  /* These should keep their values, but have none.  */
+  uint64_t lost[2] = { rule->same[0] & ~frame->regs_set[0],
+		       rule->same[1] & ~frame->regs_set[1] };
+
   frame->regs_set[0] &= rule->same[0];
   frame->regs_set[1] &= rule->same[1];
 
   for (const Ebl_Reg_Rule *reg = rule->regs, *end = reg + rule->nregs;
        reg < end; reg++)
     {
+      report_lost (lost, reg->regno);
       Dwarf_Word val = cfa + reg->offset;
       if (reg->how == EBL_RULE_CFA
 	  || likely (process->callbacks->memory_read (process->dwfl, val, &val,
@@ -132,9 +143,8 @@ step_in_place (Dwfl_Frame *frame, const struct dwfl_rule *rule)
 	  frame->regs[reg->regno] = val & mask;
 	  frame->regs_set[reg->regno / 64] |= UINT64_C (1) << reg->regno % 64;
 	}
-      else
-	report_lost (lost, reg->regno);
     }
+  report_lost (lost, EBL_PERF_MAX_REGS);
 
   frame->initial_frame = false;
   frame->signal_frame = rule->signal;
