@@ -11,6 +11,7 @@
    on from PC with symbolic values shows where the caller's are.  */
 
 #define MAX_INSNS 2500	  /* To find a caller.  */
+#define LONG_INSNS 20000  /* To get through unrolled loops.  */
 #define CONFIRM_INSNS 250 /* To look for a path that disagrees.  */
 
 typedef struct
@@ -197,8 +198,19 @@ code_frame_rule (const Code_Machine *machine, const Ebl_Code *code,
   walk.text = &text;
   walk.machine = machine;
   walk.budget = MAX_INSNS;
+  walk.hurries = false;
   Result result = { .found = false };
   find_epilogues (&walk, pc, &first, &result);
+
+  /* The kernels of numerical libraries run on for thousands of instructions.
+   */
+  if (!result.found && walk.budget <= 0)
+    {
+      walk.budget = LONG_INSNS;
+      walk.hurries = true;
+      find_epilogues (&walk, pc, &first, &result);
+      walk.hurries = false;
+    }
   if (!result.found
       && (result.outermost || code_in_start_stub (&text, pc, activation)))
     {
@@ -225,9 +237,11 @@ code_effect (const Code_Machine *machine, const Ebl_Code *code, GElf_Addr pc,
   Code_Insn insn;
   code_lift (&text, pc, &insn);
   *next = insn.next;
-  if (insn.flow == CODE_RETURN || insn.flow == CODE_STOP)
+  /* On i386, a system call may be a call of the vDSO.  */
+  if (insn.flow == CODE_RETURN || insn.flow == CODE_STOP
+      || insn.flow == CODE_SYSCALL)
     return EBL_RAN_UNKNOWN;
-  if (insn.flow == CODE_NEXT || insn.flow == CODE_SYSCALL)
+  if (insn.flow == CODE_NEXT)
     return EBL_RAN_ON;
   return code_is_call (&insn) ? EBL_RAN_CALL : EBL_RAN_JUMP;
 }

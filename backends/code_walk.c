@@ -129,7 +129,7 @@ pass_call (Code_Walk *walk, Code_Path *path, const Code_Insn *insn)
       && path->pushed)
     path->arguments_sp = sp;
   path->doubts++;
-  if (++path->run > MAX_RUN)
+  if (++path->run > MAX_RUN || walk->hurries)
     return false;
   defer (walk, path);
   return false;
@@ -148,7 +148,8 @@ pass_jump (Code_Walk *walk, Code_Path *path, const Code_Insn *insn)
 		   || insn->target - path->pc + NEAR_JUMP <= 2 * NEAR_JUMP);
 
   /* Go round a loop at once, to see whether it moves the stack.  */
-  bool jump_now = may_jump && (insn->flow == CODE_JUMP || backward);
+  bool jump_now
+      = may_jump && (insn->flow == CODE_JUMP || backward || walk->hurries);
   if (insn->flow == CODE_BRANCH && may_jump)
     {
       path->pc = jump_now ? insn->next : insn->target;

@@ -39,6 +39,8 @@ typedef struct
   const Code_Machine *machine;
   int budget;	  /* How many more instructions may be read.  */
   bool sp_varies; /* Two paths meet with different stack pointers.  */
+  bool hurries;	  /* It takes forward branches first, and passes no call in
+		     doubt.  */
   unsigned int npending;
   unsigned int nseen;
   struct

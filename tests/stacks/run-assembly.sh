@@ -10,7 +10,7 @@ gcc -O2 -fno-omit-frame-pointer -rdynamic -o assembly "$sources/assembly.c" \
 mkdir bin
 for name in leaf_by_rax leaf_by_r10 via_rbx via_r15 leaf_popped leaf_red_zone \
   leaf_no_cfi dead_end victim jit_framed jit_frameless jit_framed_leaf \
-  jit_passed_on; do
+  jit_passed_on leaf_unrolled; do
   ln assembly bin/$name
 done
 # shellcheck disable=SC2016
@@ -21,7 +21,7 @@ unwind
 middle="$root;outer;middle"
 stop='\[no unwind info\]'
 jit='\[[^];]*(unknown|anon|jit|JIT)[^];]*\]'
-for name in leaf_by_rax leaf_by_r10 leaf_popped leaf_no_cfi; do
+for name in leaf_by_rax leaf_by_r10 leaf_popped leaf_no_cfi leaf_unrolled; do
   expect $name $name "$middle;$name"
 done
 for name in via_rbx via_r15; do

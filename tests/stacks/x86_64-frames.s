@@ -60,6 +60,31 @@
 	via	rbx
 	via	r15
 
+# Like a kernel of OpenBLAS: no CFI, a realigned stack, and a long way to go.
+	function leaf_unrolled
+	sub	$24, %rsp
+	mov	%rbx, (%rsp)
+	mov	%rbp, 8(%rsp)
+	mov	%rsp, %rbx
+	sub	$512, %rsp
+	and	$-256, %rsp
+	xor	%ebp, %ebp
+	spin
+	.rept	30
+	test	%ebp, %ebp
+	jnz	2f
+	.rept	200
+	add	%rax, %rdx
+	.endr
+2:	mov	%rdx, 16(%rsp)
+	.endr
+	mov	%rbx, %rsp
+	mov	(%rsp), %rbx
+	mov	8(%rsp), %rbp
+	add	$24, %rsp
+	ret
+	end	leaf_unrolled
+
 # As in GCC's epilogues, the CFI leaves rbp in its slot after it is popped.
 	function leaf_popped
 	.cfi_startproc

@@ -91,14 +91,15 @@ main (int argc, char **argv)
   m = find_machine (ehdr.e_machine);
 
   /* The new thread has one frame, and then what that calls.  */
-  size_t depth = 1;
+  Dwarf_Addr start;
+  size_t deepest = sample (tid, &start);
   for (int step = 0; step < STEPS; step++, resume (tid, PTRACE_SINGLESTEP))
     {
-      size_t now = sample (tid, &root);
-      CHECK (step > 2 ? now == depth || now == depth + 1 : now == 1);
-      depth = now;
+      size_t depth = sample (tid, &root);
+      CHECK (root - start < 64 && (step > 2 || depth == 1));
+      deepest = depth > deepest ? depth : deepest;
     }
-  CHECK (depth > 1);
+  CHECK (deepest > 1);
 
   /* The old one, at the same addresses, still has its callers.  */
   for (int step = 0; step < STEPS; step++, resume (pid, PTRACE_SINGLESTEP))
