@@ -96,7 +96,8 @@ __libdwfl_keep_idle_elf (Dwfl_Module *mod)
       used.elf = mod->main.elf;
       mod->main.elf = NULL;
     }
-  memmove (recent + 1, recent, (file - recent) * sizeof *file);
+  for (; file > recent; file--)
+    *file = file[-1];
   recent[0] = used;
   end_lock (&locked);
 

@@ -7,3 +7,4 @@
 testrun "$abs_builddir/safety/misuse"
 testrun "$abs_builddir/safety/arguments"
 testrun "$abs_builddir/safety/overlaps"
+testrun "$abs_builddir/safety/bystanders"
