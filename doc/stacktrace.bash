@@ -36,6 +36,7 @@ _eu_stacktrace() {
     ;;
   -f | --format) _eu_stacktrace_words 'perf sysprof' ;;
   --output-format) _eu_stacktrace_words 'folded html pprof report script sysprof' ;;
+  --weight) _eu_stacktrace_words 'events samples' ;;
   -m | --mode) _eu_stacktrace_words 'naive none passthru' ;;
   -p | --pid | --only-pid) _eu_stacktrace_pids ;;
   --stack-size) _eu_stacktrace_words '8K 16K 32K 64K' ;;
@@ -50,7 +51,7 @@ _eu_stacktrace() {
       --frequency= --help --inline --input= --max-frames= --mode= --no-stitch
       --only-comm= --only-event= --only-pid= --output= --output-format= --pid=
       --search-path= --stack-size= --stitch --sysroot= --usage --verbose
-      --version'
+      --version --weight='
     [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
     ;;
   esac

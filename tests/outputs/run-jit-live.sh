@@ -23,6 +23,16 @@ rm "$(live ./prog run run run last)"
 calls last
 lacks folded 'main;\[anon\]'
 
+# A map that an earlier process of that PID has left is not taken.
+cat >inherit <<'EOF'
+echo '1 7fffffffffff stale' >/tmp/left-$$.map
+touch -d '1 minute ago' /tmp/left-$$.map
+mv /tmp/left-$$.map /tmp/perf-$$.map
+exec ./prog run
+EOF
+rm "$(live sh inherit)"
+calls '\[anon\]'
+
 # A container with its own PIDs and its own /tmp, which is gone by the end.
 unshare -mpf mount -t tmpfs none /tmp || skip "cannot make a container"
 cat >contain <<'EOF'
@@ -44,3 +54,16 @@ for make in "mkfifo" "ln -s $PWD/host.map"; do
   live sh contain "$make /tmp/perf-1.map && exec ./prog wait" 10
   calls '\[anon\]'
 done
+
+# A saved recording takes nothing from what runs under its PID now.
+rm go
+unshare -m sh -c 'mount -t tmpfs none /tmp && exec ./prog running wait' >/dev/null &
+until [ -s "/proc/$!/root/tmp/perf-$!.map" ]; do sleep 0.02; done
+record -p $! -- sh -c "
+  ticks() { cut -d' ' -f14 /proc/$!/stat; }
+  end=\$((\$(ticks) + 5))
+  until [ \$(ticks) -ge \$end ]; do sleep 0.02; done"
+folded || :
+: >go
+wait
+calls '\[anon\]'

@@ -24,7 +24,7 @@ calls 'new f\(x\)@v1'
   printf '%x 2 neighbour\n' $((start)) $((start + 6))
   printf '%s\n' "$start 0 empty" "$start 8" "$start -8 minus" "$start 8x y" \
     "$start ffffffffffffffff wraps"
-  printf '%s' "$start 8 unfinished"
+  printf '%s' "$start 8"
 } >"$map"
 folded
 calls 'new f\(x\)@v1'

@@ -28,6 +28,11 @@ testrun "$abs_builddir"/outputs/write-stacks pprof idle </dev/null >idle.pb.gz
 pprof -raw idle.pb.gz >raw
 has raw '^samples/count events/count$'
 
+# A profile that the first release wrote can be compared with ours of today.
+released=$abs_srcdir/stacktrace/released/app.pb.gz
+pprof -top -sample_index=samples "$released" plain.pb.gz >top
+has top ' of 138 total$' '^ +38 .* leaf_a$' '^ +71 .* parse$'
+
 need_perf
 need_demangler
 id=0123456789abcdef0123456789abcdef01234567

@@ -126,6 +126,16 @@ def hostile(page):
     expect_quiet(page)
 
 
+def weighted(page):
+    page.open("weighted.html")
+    assert text(page, "summary").startswith("4 samples (100 events) of faults")
+    expect(rows(page)[0], "much=85 often=15")
+    page.point(*middle(page, "often"))
+    expect(text(page, "tooltip").split("\n")[2],
+           "3 samples (15 events), 15.0% of all")
+    expect_quiet(page)
+
+
 def empty(page):
     page.open("empty.html")
     expect(text(page, "summary"), "0 samples \xb7 0.0% incomplete stacks")
@@ -159,5 +169,5 @@ def wide(page):
 
 
 with Browser(width=1400) as browser:
-    for check in plain, hostile, empty, large, wide:
+    for check in plain, hostile, weighted, empty, large, wide:
         check(browser)

@@ -5,7 +5,8 @@
 
    Each line is "PID TID SAMPLES END COMM;ROOT;...;LEAF", where END is a stop
    reason with '-' for ' ', or "inferred".  In a name, %NN is a byte.  The
-   functions reach the writer as those of a JIT compiler.  */
+   functions reach the writer as those of a JIT compiler.  The samples are of a
+   clock, or if SAMPLES is followed by "*PERIOD", of faults.  */
 
 #include <config.h>
 
@@ -83,6 +84,12 @@ feed (struct writer *writer, struct event *event, char *line)
   event->pid = event->sample.user.pid = (pid_t) strtol (line, &line, 10);
   event->tid = (pid_t) strtol (line, &line, 10);
   long samples = strtol (line, &line, 10);
+  if (*line == '*')
+    {
+      static const struct counter faults = { .name = "faults" };
+      event->sample.counter = &faults;
+      event->sample.period = strtol (line + 1, &line, 10);
+    }
   line++;
   char *end = strsep (&line, " ");
   struct stack stack = {
@@ -127,8 +134,10 @@ main (int argc, char **argv)
       writer = formats[i].new(&setup);
   assert (writer != NULL && jit_map != NULL);
 
-  struct counter counter
-      = { .name = "cpu-clock", .nanoseconds = true, .period = PERIOD };
+  struct counter counter = { .name = "cpu-clock",
+			     .nanoseconds = true,
+			     .timelike = true,
+			     .period = PERIOD };
   struct event event = {
     .type = EVENT_SAMPLE,
     .cpu = -1,

@@ -5,12 +5,13 @@ import struct
 from types import SimpleNamespace as Event
 
 MMAP, LOST, COMM, EXIT, FORK, SAMPLE, MMAP2 = 1, 2, 3, 4, 7, 9, 10
-ATTR, ROUND, FEATURE = 64, 68, 80
+LOST_SAMPLES, DEFERRED, ATTR, ROUND, FEATURE = 13, 22, 64, 68, 80
 (IP, TID, TIME, ADDR, READ, CHAIN, ID, CPU, PERIOD, STREAM, RAW, BRANCH, REGS,
  STACK, WEIGHT, SOURCE, IDENTIFIER) = (1 << bit for bit in range(17))
 USUAL = IP | TID | TIME | CHAIN | REGS | STACK
-KERNEL, USER = 2**64 - 128, 2**64 - 512
-HOSTNAME, RELEASE, ARCH, DIR_FORMAT = 3, 4, 6, 24
+KERNEL, USER, USER_DEFERRED = 2**64 - 128, 2**64 - 512, 2**64 - 640
+HOSTNAME, RELEASE, ARCH, NAMES, DIR_FORMAT = 3, 4, 6, 12, 24
+EXCLUDE_USER, EXCLUDE_KERNEL, NO_USER_CHAIN = 1 << 4, 1 << 5, 1 << 22
 ZSTD_START = b'\x28\xb5\x2f\xfd\0\x58'
 
 
@@ -88,7 +89,7 @@ class Writer:
 
     def __init__(self, fields=USUAL, mask=0xff0fff, order='<', number=1,
                  config=0, attr_size=128, room=8192, old_mmap=False,
-                 inherit=False):
+                 inherit=False, pmu=1, flags=0):
         vars(self).update(locals())
 
     def pack(self, layout, *values):
@@ -98,12 +99,14 @@ class Writer:
         return self.pack('IHH', kind, misc, 8 + len(body)) + body
 
     def attr(self):
-        sample_id_all = 0x04 if self.order == '<' else 0x20
-        inherit = self.inherit * (0x02 if self.order == '<' else 0x40)
+        sample_id_all = 1 << 18
+        bits = f'{self.flags | sample_id_all | self.inherit << 1:064b}'[::-1]
+        step = -1 if self.order == '<' else 1
+        flags = [int(bits[at:at + 8][::step], 2) for at in range(0, 64, 8)]
         group_with_all, branch_index_and_counters = 0x1f, 0xa0000
-        attr = self.pack('IIQQQQBxB29xQQ', 1, self.attr_size, self.config,
-                         1000, self.fields, group_with_all, inherit,
-                         sample_id_all, branch_index_and_counters, self.mask)
+        attr = self.pack('IIQQQQ8s24xQQ', self.pmu, self.attr_size,
+                         self.config, 1000, self.fields, group_with_all,
+                         bytes(flags), branch_index_and_counters, self.mask)
         return attr.ljust(128, b'\0').ljust(self.attr_size, b'\x55')[
             :self.attr_size]
 
@@ -123,7 +126,8 @@ class Writer:
             (TID, self.pack('ii', event.pid, event.tid)),
             (TIME, words(event.time)), (ADDR, words(7)),
             (ID, words(self.number)), (STREAM, words(8)),
-            (CPU, self.pack('II', 1, 0)), (PERIOD, words(1000)),
+            (CPU, self.pack('II', 1, 0)),
+            (PERIOD, words(getattr(event, 'period', 1000))),
             (READ, words(len(group), 0, 1, *(word for id, count in group
                                              for word in (count, id, 0)))),
             (CHAIN, words(len(event.chain), *event.chain)),
@@ -143,6 +147,10 @@ class Writer:
             body += padded(event.name)
         elif kind == LOST:
             body = self.words(self.number, event.count)
+        elif kind == LOST_SAMPLES:
+            body = self.words(event.count)
+        elif kind == DEFERRED:
+            body = self.words(event.cookie, len(event.chain), *event.chain)
         elif kind == MMAP2:
             body += self.words(event.start, event.size, event.offset)
             if self.old_mmap:
@@ -179,6 +187,11 @@ class Writer:
 
     def string(self, text):
         return self.pack('I', 64) + text.encode().ljust(64, b'\0')
+
+    def names(self, *names):
+        """Return the feature that names the counters."""
+        return self.pack('II', len(names), 0) + b''.join(
+            self.pack('I', 0) + self.string(name) for name in names)
 
     def magic(self):
         return self.words(int.from_bytes(b'PERFILE2', 'little'))

@@ -15,6 +15,7 @@ from harness import (FOLDED, PATIENCE, RECORD, ZSTD, TestCase, build, changed,
 from perfdata import Writer
 
 EVERY_FIELD = (1 << 17) - 1
+IN_KERNEL = 0xffffffff81000010
 
 
 class Layouts(TestCase):
@@ -59,6 +60,7 @@ class Layouts(TestCase):
         writer = Writer()
         odd = (writer.record(55, bytes(3)) + writer.record(9999, bytes(40))
                + writer.record(66, writer.words(16)) + b'\xff' * 16
+               + writer.record(66, writer.pack('I', 12) + b'\xff' * 12)
                + writer.record(71, writer.words(8, 0, 0)) + b'\xff' * 8)
         data = odd.join(map(writer.event, events()))
         self.assertEqual(self.fold(writer.pipe(data)), self.expected)
@@ -143,6 +145,69 @@ class Layouts(TestCase):
             stack, = self.fold(writer.file(writer.events([last, *others])))
             self.assertEqual(stack.split(';')[1], start_of_stack)
 
+    def fold_chains(self, *changes, **variant):
+        """Fold the run's mappings and a late sample, so changed."""
+        writer = Writer(fields=p.IP | p.TID | p.TIME | p.CHAIN, **variant)
+        last = self.leaf_sample()
+        return self.fold(writer.file(writer.events([
+            *(e for e in events() if e.kind not in (p.SAMPLE, p.ROUND)),
+            *(changed(last, **change) for change in changes)])))
+
+    def leaf_sample(self):
+        """A sample in the program's own code."""
+        code = next(e for e in events() if e.kind == p.MMAP2
+                    and e.name.endswith(b'/a') and e.prot & 4)
+        own = [e for e in samples(events())
+               if 0 <= e.ip - code.start < code.size]
+        return own[len(own) // 2]
+
+    def test_deferred_chains(self):
+        self.tool(Writer().file(self.data), '--debug')
+        leaf = self.leaf_sample()
+        trace = re.search(rf'  frame 0: pc {leaf.ip:#x} .*\n(  frame.*\n)+',
+                          self.said)[0]
+        whole = [int(pc, 16) for pc in re.findall(r'pc (\w+)', trace)]
+
+        def sample(cookie, **more):
+            return {'misc': 1, 'chain': [p.KERNEL, IN_KERNEL, p.USER_DEFERRED,
+                                         cookie], **more}
+
+        def chain(cookie, frames, **more):
+            return {'kind': p.DEFERRED, 'cookie': cookie, 'chain': frames,
+                    **more}
+
+        other = leaf.tid + 256
+        stacks = self.fold_chains(
+            sample(1), sample(7, tid=other), sample(1),
+            {'chain': [p.USER_DEFERRED, 1]}, chain(1, whole), sample(1),
+            sample(2), sample(3), chain(7, whole[1:], tid=other),
+            chain(3, whole[2:]), sample(4))
+        kernel = r';[^;]*_\[k\]$'
+        for pattern, count in ((';main;outer;middle;leaf_a' + kernel, 3),
+                               (';main;outer;middle;leaf_a$', 1),
+                               (';main;outer;middle' + kernel, 1),
+                               (';main;outer' + kernel, 1),
+                               (r'^a;\[no unwind info\]' + kernel, 2),
+                               ('^a;_start;', 6), ('', 8)):
+            self.assertEqual(total(stacks, pattern), count, stacks)
+
+    def test_kernel_chain_alone(self):
+        """It is a whole stack only for a kernel thread."""
+        sample = {'misc': 1, 'chain': [p.KERNEL, IN_KERNEL]}
+        stacks = self.fold_chains(sample, {**sample, 'pid': 0, 'tid': 0},
+                                  flags=p.NO_USER_CHAIN)
+        self.assertRegex(' '.join(sorted(stacks)),
+                         r'^a;\[no unwind info\];[^;]* swapper;[^;]*$')
+
+    def test_build_id_flag_without_build_id(self):
+        for order in '<>':
+            writer = Writer(order=order)
+            data = writer.events(
+                changed(e, misc=e.misc | 1 << 14)
+                if e.kind == p.MMAP2 and e.name.startswith(b'/') else e
+                for e in events())
+            self.assertEqual(self.fold(writer.file(data)), self.expected)
+
     def test_group_members(self):
         """A member's period is what it has counted since the last sample."""
         for inherit, periods in ((False, ['5', '2', '3']),
@@ -197,6 +262,20 @@ class Layouts(TestCase):
         lost = changed(samples(events())[3], kind=p.LOST, count=77)
         self.fold(writer.file(self.data + writer.event(lost)))
         self.assertIn('77 records were lost', self.said)
+
+    def test_lost_samples(self):
+        """perf's last count repeats what the rings have said, if anything."""
+        writer = Writer()
+        lost = changed(samples(events())[3], kind=p.LOST, count=70)
+        dropped = changed(lost, kind=p.LOST_SAMPLES, count=5)
+        in_all = changed(dropped, time=0, count=45)
+        filtered = changed(in_all, misc=1 << 15)
+        for records, count in (([in_all], 45), ([lost, in_all, in_all], 90),
+                               ([lost, dropped, filtered, filtered], 75)):
+            self.fold(writer.file(self.data + writer.events(records)))
+            self.assertRegex(self.said, rf'\b{count} records.* lost')
+        self.fold(self.tool(None))
+        self.assertRegex(self.said, r'\b75 records.* lost')
 
     def test_cut_stacks(self):
         writer = Writer(room=64)

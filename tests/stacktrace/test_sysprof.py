@@ -180,6 +180,16 @@ class Saved(TestCase):
         self.assertIn(symbol[0].encode() + b'\n', frames(capture)[-1])
 
 
+class Released(TestCase):
+    def test_capture_of_first_release(self):
+        """Its program is not here, but its addresses are."""
+        data = (HERE / 'released/app.syscap').read_bytes()
+        self.assertEqual(self.fold(data),
+                         {'app;[missing file]' + ';[app]' * 7: 38})
+        self.assertIn('38 samples, 2 processes', self.said)
+        self.assertEqual(self.tool(data), data)
+
+
 class Live(TestCase):
     def test_without_maps(self):
         """The maps come from /proc, again after each dlopen and exec."""

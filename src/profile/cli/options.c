@@ -17,6 +17,7 @@ enum
 {
   OPT_DEBUG = 0x100,
   OPT_OUTPUT_FORMAT,
+  OPT_WEIGHT,
   OPT_INLINE,
   OPT_STITCH,
   OPT_NO_STITCH,
@@ -42,6 +43,9 @@ static const struct argp_option option_table[] = {
     N_("Write html, folded, pprof, script, sysprof or report (default: as "
        "FILE ends in .html, .folded, .pprof or .pb.gz, else sysprof; on a "
        "terminal, report)"), 0 },
+  { "weight", OPT_WEIGHT, "WEIGHT", 0,
+    N_("Count samples, or the events that they stand for (default: events, "
+       "but samples in folded stacks of a clock or of cycles)"), 0 },
 
   { NULL, 0, NULL, 0, N_("Stacks:"), 3 },
   { "inline", OPT_INLINE, NULL, 0,
@@ -148,6 +152,16 @@ parse_mode (struct argp_state *state, const char *name)
   return mode;
 }
 
+static enum weight
+parse_weight (struct argp_state *state, const char *name)
+{
+  if (strcmp (name, "samples") == 0)
+    return WEIGHT_SAMPLES;
+  if (strcmp (name, "events") != 0)
+    argp_error (state, _("the weight '%s' is not samples or events"), name);
+  return WEIGHT_EVENTS;
+}
+
 static enum input_format
 parse_input_format (struct argp_state *state, const char *name)
 {
@@ -210,6 +224,9 @@ parse_option (int key, char *arg, struct argp_state *state)
 		    _("the output format '%s' is not html, folded, pprof, "
 		      "script, sysprof or report"),
 		    arg);
+      break;
+    case OPT_WEIGHT:
+      options->weight = parse_weight (state, arg);
       break;
     case OPT_INLINE:
       options->unwind.inlines = true;

@@ -22,6 +22,7 @@ struct options
   const char *output;
   enum input_format input_format;
   const struct format *format;
+  enum weight weight;
   enum mode mode;
   bool stitch_given;
   struct unwind_options unwind;

@@ -49,6 +49,7 @@ pipeline_run (struct source *source, struct destination *destination,
     {
       source->setup.out = unwinder.out = destination->stream;
       source->setup.inlines = options->unwind.inlines;
+      source->setup.weight = options->weight;
       unwinder.all_events = format->all_events;
       unwinder.writer = format->new_writer (&source->setup);
       status = source->run (source, &unwinder.sink);

@@ -14,6 +14,7 @@ struct counter
   const char *name;
   unsigned int index; /* From 0, in the recording's order.  */
   bool nanoseconds;   /* Its periods are times, not counts.  */
+  bool timelike;      /* It is a clock, or counts cycles.  */
   uint64_t period;    /* The fixed or nominal period, or 0.  */
 };
 
@@ -23,6 +24,7 @@ struct counter
    has taken them over from perf.  */
 #define CONTEXT_KERNEL ((uint64_t) -128)
 #define CONTEXT_USER ((uint64_t) -512)
+#define CONTEXT_USER_DEFERRED ((uint64_t) -640)
 #define CONTEXT_LOWEST ((uint64_t) -4095)
 
 /* The memory from a sample's stack pointer up, as it was a little later.  */
@@ -60,6 +62,8 @@ struct sample
   bool address_only;
   /* For a precise event, the user instruction that had just run, or else 0. */
   uint64_t retired;
+  /* The recording leaves out the user's frames, if there are any.  */
+  bool user_omitted;
   /* The stack copy ended at memory that could not be read.  */
   bool short_copy;
 };

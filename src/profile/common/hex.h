@@ -8,12 +8,12 @@
 #include <stdint.h>
 
 /* Read into *VALUE the hexadecimal number at TEXT, which may start with "0x"
-   and must be followed by blanks.  Returns what follows those, or NULL.
-   strtoull is several times slower, and takes signs.  */
+   or "0X" and must be followed by blanks.  Returns what follows those, or
+   NULL.  strtoull is several times slower, and takes signs.  */
 static inline char *
 hex_field (char *text, uint64_t *value)
 {
-  if (text[0] == '0' && text[1] == 'x')
+  if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X'))
     text += 2;
 
   const char *start = text;

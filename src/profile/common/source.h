@@ -43,7 +43,7 @@ struct source
   /* Free SOURCE, and the counters of its samples.  */
   void (*close) (struct source *source);
 
-  /* All but OUT and INLINES.  */
+  /* All but OUT, INLINES and WEIGHT.  */
   struct writer_setup setup;
   /* The DWFL_TRACKER_* flags that describe the source.  */
   uint64_t tracker_flags;

@@ -35,6 +35,7 @@ enum
   SYSPROF_FRAME_TYPE = 16,
   SYSPROF_FRAME_BODY = 24,
   SYSPROF_FRAME_MAX = 65528,
+  SYSPROF_LOG_DOMAIN_SIZE = 32,
 };
 
 /* Types of frame, with the fields of their bodies.  */

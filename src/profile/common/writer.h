@@ -5,7 +5,16 @@
 #define PROFILE_WRITER_H 1
 
 #include <stdio.h>
+#include <time.h>
 #include "stack.h"
+
+/* What a sample adds to its stack.  */
+enum weight
+{
+  WEIGHT_DEFAULT, /* As suits the format.  */
+  WEIGHT_SAMPLES, /* One.  */
+  WEIGHT_EVENTS,  /* Its period.  */
+};
 
 /* What a writer may need to know of the run.  It outlives the writer.  */
 struct writer_setup
@@ -13,6 +22,7 @@ struct writer_setup
   FILE *out;	     /* The caller checks it for errors and closes it.  */
   const char *title; /* The command or input that was profiled.  */
   bool inlines;	     /* Expand inlined calls.  */
+  enum weight weight;
   bool live;	     /* The PIDs are those of this machine's /proc.  */
   bool this_machine; /* Files such as /tmp/perf-PID.map can be its own.  */
   bool this_kernel;  /* It ran on the kernel that runs now.  */
@@ -20,6 +30,7 @@ struct writer_setup
   const char *kernel_anchor;
   uint64_t kernel_anchor_address;
   int64_t start_time; /* In nanoseconds since the epoch, or 0.  */
+  clockid_t clock;    /* That of the events' times, or PERF_OWN_CLOCK.  */
   /* The header of the input, if that is a Sysprof stream.  */
   const unsigned char *sysprof_header;
 };

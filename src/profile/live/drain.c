@@ -11,7 +11,6 @@
 #include "../common/host.h"
 #include "../complete/preemption.h"
 #include "drain.h"
-#include "trigger.h"
 
 enum
 {
@@ -42,9 +41,6 @@ drain_new (struct sampler *sampler, struct completer *completer)
 
   const struct perf_event_attr *attr = &sampler->attr[SAMPLES];
   drain->counter.name = sampler->event_name;
-  drain->counter.nanoseconds = trigger_is_clock (attr);
-  if (drain->counter.nanoseconds)
-    drain->counter.period = SECOND / attr->sample_freq;
 
   for (int channel = 0; channel < CHANNELS; channel++)
     {
@@ -53,6 +49,7 @@ drain_new (struct sampler *sampler, struct completer *completer)
       layout->counter = &drain->counter;
       layout->machine = HOST_MACHINE;
     }
+  perf_layout_describe (&drain->layouts[SAMPLES], &drain->counter);
   return drain;
 }
 
@@ -88,6 +85,8 @@ collect (struct drain *drain, uint64_t limit)
 	    .time = time, .record = record, .size = record->size, .tag = i
 	  };
 	  ring->position += record->size;
+	  if (i % CHANNELS == CHANGES && ring->position == ring->full_at)
+	    ring->before_gap = record;
 	  if (completer != NULL && completer->screen != NULL
 	      && !completer->screen (completer, ring->cpu, record,
 				     &entry.owner))
@@ -195,8 +194,10 @@ static void
 report_losses (struct drain *drain)
 {
   struct entry entry = { .event = drain_losses (drain) };
-  if (drain->unreported > 0 && backlog_add (drain->backlog, &entry))
+  if ((drain->unreported > 0 || drain->changes_lost)
+      && backlog_add (drain->backlog, &entry))
     {
+      drain->urgent |= drain->changes_lost;
       drain->unreported = 0;
       drain->changes_lost = false;
     }
@@ -286,8 +287,17 @@ drain_rings (struct drain *drain, struct preemption *preemption)
   struct order_entry record;
   while (order_pop (&drain->order, UINT64_MAX, &record))
     {
-      drain->sampler->rings[record.tag].unhandled--;
+      struct ring *ring = &drain->sampler->rings[record.tag];
+      ring->unhandled--;
+      /* No sample may go ahead of the news that its maps are in doubt.  */
+      if (drain->changes_lost)
+	report_losses (drain);
       samples += pass_on (drain, &record);
+      if (record.record == ring->before_gap)
+	{
+	  drain->changes_lost = true;
+	  ring->before_gap = NULL;
+	}
     }
   for (size_t i = 0; i < drain->sampler->n_rings; i++)
     ring_release (&drain->sampler->rings[i]);

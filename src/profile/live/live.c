@@ -275,6 +275,7 @@ live_open (const struct live_options *options,
 	       .live = true,
 	       .this_machine = true,
 	       .this_kernel = true,
+	       .clock = CLOCK_MONOTONIC,
 	       .start_time = clock_ns (CLOCK_REALTIME) },
     /* Every mapping of a command comes as an event.  */
     .tracker_flags = options->command != NULL ? DWFL_TRACKER_NO_AUTO_MAPS : 0,

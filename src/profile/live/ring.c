@@ -4,6 +4,7 @@
 #include <config.h>
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,6 +14,9 @@
 
 #include "libeu.h"
 #include "ring.h"
+
+/* A mapping with the longest path, after a record of losses.  */
+#define LARGEST_CHANGE (PATH_MAX + 256)
 
 struct perf_event_attr
 base_attributes (void)
@@ -76,11 +80,22 @@ ring_close (struct ring *ring)
   free (ring->joined);
 }
 
+/* Return the head, and note whether the ring was full there, given TAIL.  */
+static uint64_t
+load_head (struct ring *ring, uint64_t tail)
+{
+  /* Acquire: the records were written before the head moved.  */
+  uint64_t head
+      = __atomic_load_n (&ring->control->data_head, __ATOMIC_ACQUIRE);
+  if (head - tail > ring->size - LARGEST_CHANGE)
+    ring->full_at = head;
+  return head;
+}
+
 void
 ring_look (struct ring *ring)
 {
-  /* Acquire: the records were written before the head moved.  */
-  ring->head = __atomic_load_n (&ring->control->data_head, __ATOMIC_ACQUIRE);
+  ring->head = load_head (ring, ring->control->data_tail);
 }
 
 const struct perf_event_header *
@@ -108,9 +123,12 @@ ring_peek (struct ring *ring)
 void
 ring_release (struct ring *ring)
 {
+  uint64_t tail = ring->control->data_tail;
   /* Release: we have read the records before the kernel reuses them.  */
   __atomic_store_n (&ring->control->data_tail, ring->position,
 		    __ATOMIC_RELEASE);
+  /* It may have filled up since the last look.  */
+  load_head (ring, tail);
 }
 
 void

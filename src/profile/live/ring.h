@@ -19,9 +19,14 @@ struct ring
   const char *data;
   size_t size;	     /* A power of two.  */
   uint64_t position; /* Of the next record to read.  */
-  uint64_t head;     /* The end of the records, at the last look.  */
-  size_t unhandled;  /* For its reader to count records with.  */
-  void *joined;	     /* For the record that wraps around the end.  */
+  /* Records may be missing here.  The kernel says so only along with the next
+     one, if there ever is one.  */
+  uint64_t full_at;
+  const void
+      *before_gap;  /* For its reader to keep the record that ends there.  */
+  uint64_t head;    /* The end of the records, at the last look.  */
+  size_t unhandled; /* For its reader to count records with.  */
+  void *joined;	    /* For the record that wraps around the end.  */
 };
 
 /* Make a ring of SIZE bytes for CPU that wakes its reader at the latest when

@@ -28,7 +28,7 @@ static void
 add_sample (struct tally_sum *sum, const struct sample *sample)
 {
   sum->samples++;
-  sum->weight += sample->period != 0 ? sample->period : 1;
+  sum->events += sample->period != 0 ? sample->period : 1;
 }
 
 static void
@@ -41,6 +41,7 @@ update_totals (struct tally *tally, const struct stack *stack)
       tally->first_time = tally->last_time = event->time;
       tally->counter_name = names_add_text (&tally->names, counter->name);
       tally->nanoseconds = counter->nanoseconds && event->sample.period != 0;
+      tally->timelike = counter->timelike;
       tally->period = counter->period;
     }
   if (event->time > tally->last_time)
@@ -100,7 +101,7 @@ replace_functions (struct tally *tally, const uint32_t *final)
 
       struct tally_sum *sum = sum_of (&stacks, key);
       sum->samples += row.sum->samples;
-      sum->weight += row.sum->weight;
+      sum->events += row.sum->events;
     }
   intern_clear (&tally->stacks);
   tally->stacks = stacks;

@@ -33,7 +33,7 @@ struct tally_key
 struct tally_sum
 {
   uint64_t samples;
-  uint64_t weight; /* The sum of their periods.  */
+  uint64_t events; /* The sum of their periods.  */
 };
 
 /* One distinct stack.  */
@@ -66,6 +66,7 @@ struct tally
   /* Of the samples' counter.  */
   uint32_t counter_name; /* A text.  */
   bool nanoseconds;
+  bool timelike;
   uint64_t period;
 };
 
@@ -81,6 +82,19 @@ tally_row (const struct tally *tally, uint32_t id)
   return (struct tally_row){ intern_key (&tally->stacks, id),
 			     size / sizeof (uint32_t),
 			     intern_value (&tally->stacks, id), 0 };
+}
+
+/* Return whether TALLY's stacks are weighed by events, not by samples.  */
+static inline bool
+tally_by_events (const struct tally *tally)
+{
+  return tally->names.setup->weight != WEIGHT_SAMPLES;
+}
+
+static inline uint64_t
+tally_weight (const struct tally *tally, const struct tally_sum *sum)
+{
+  return tally_by_events (tally) ? sum->events : sum->samples;
 }
 
 static inline const struct thread *

@@ -74,6 +74,9 @@ open_in (const char *directory, int flags, pid_t pid, uid_t user)
 int
 jit_file_open (pid_t pid, bool running)
 {
+  if (!running)
+    return open_in ("/tmp", 0, pid, ANYONE);
+
   pid_t inner_pid = pid;
   uid_t user = ANYONE;
   read_status (pid, &inner_pid, &user);
@@ -82,5 +85,5 @@ jit_file_open (pid_t pid, bool running)
   char directory[PATH_SIZE];
   sprintf (directory, "/proc/%d/root/tmp", (int) pid);
   int fd = open_in (directory, O_NOFOLLOW, inner_pid, user);
-  return fd >= 0 ? fd : open_in ("/tmp", 0, pid, running ? user : ANYONE);
+  return fd >= 0 ? fd : open_in ("/tmp", 0, pid, user);
 }

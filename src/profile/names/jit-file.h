@@ -7,10 +7,10 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-/* Open /tmp/perf-PID.map as process PID sees it, or else as we do.  Anyone
-   can have put anything there, so only a regular file will do, and no link
-   is followed.  RUNNING says that PID cannot have passed to another process.
-   Returns -1 if there is no map.  */
+/* Open /tmp/perf-PID.map.  If RUNNING, /proc/PID is the process meant, and
+   its own view comes before ours.  Anyone can have put anything there, so
+   only a regular file will do, and no link is followed.  Returns -1 if there
+   is no map.  */
 int jit_file_open (pid_t pid, bool running);
 
 #endif /* jit-file.h */

@@ -8,10 +8,12 @@
 #include <string.h>
 #include <libeu.h>
 #include "../common/hex.h"
+#include "../common/text.h"
 #include "jit-map.h"
 
-/* The rest of a longer line is dropped.  */
-#define MAX_LINE 1024
+/* The rest of a longer line is dropped.  Enough is left for its name to be
+   shown as cut.  */
+#define MAX_LINE (TEXT_SIZE + 128)
 
 /* About what malloc and tsearch add to each range.  */
 #define RANGE_OVERHEAD 48
@@ -69,16 +71,33 @@ insert (struct jit_map *map, uint64_t start, uint64_t last, uint64_t entry,
     }
 }
 
-static void
-add_line (struct jit_map *map, char *line)
+/* Return the name in MAP's current line and set its *START and *LAST, or
+   return NULL if the line is not valid.  */
+static const char *
+parse_line (struct jit_map *map, uint64_t *start, uint64_t *last)
 {
-  uint64_t start, size;
-  char *name = hex_field (line + strspn (line, " \t"), &start);
+  char *line = map->line;
+  size_t length = map->line_length;
+  line[length - (length > 0 && line[length - 1] == '\r')] = '\0';
+
+  uint64_t size;
+  char *name = hex_field (line + strspn (line, " \t"), start);
   if (name == NULL || (name = hex_field (name, &size)) == NULL
-      || name[0] == '\0' || size == 0 || size - 1 > UINT64_MAX - start)
+      || name[0] == '\0' || size == 0 || size - 1 > UINT64_MAX - *start)
+    return NULL;
+  *last = *start + (size - 1);
+  return name;
+}
+
+static void
+add_line (struct jit_map *map)
+{
+  uint64_t start, last;
+  const char *name = parse_line (map, &start, &last);
+  map->line_length = 0;
+  if (name == NULL)
     return;
 
-  uint64_t last = start + (size - 1);
   for (struct range *old; (old = find_overlap (map, start, last)) != NULL;)
     {
       tdelete (old, &map->ranges, compare_ranges);
@@ -114,11 +133,7 @@ jit_map_feed (struct jit_map *map, const char *data, size_t size)
       if (newline == NULL)
 	break;
 
-      if (map->line_length > 0 && map->line[map->line_length - 1] == '\r')
-	map->line_length--;
-      map->line[map->line_length] = '\0';
-      map->line_length = 0;
-      add_line (map, map->line);
+      add_line (map);
       data += length + 1;
       size -= length + 1;
     }
@@ -138,6 +153,17 @@ jit_map_find (const struct jit_map *map, uint64_t address, uint64_t *offset)
     return NULL;
   *offset = address - range->entry;
   return range->name;
+}
+
+const char *
+jit_map_find_last (struct jit_map *map, uint64_t address, uint64_t *offset)
+{
+  uint64_t start, last;
+  const char *name = parse_line (map, &start, &last);
+  if (name == NULL || address < start || address > last)
+    return NULL;
+  *offset = address - start;
+  return name;
 }
 
 void

@@ -25,6 +25,10 @@ bool jit_map_feed (struct jit_map *map, const char *data, size_t size);
 const char *jit_map_find (const struct jit_map *map, uint64_t address,
 			  uint64_t *offset);
 
+/* Likewise, but for only a last line that has no newline.  */
+const char *jit_map_find_last (struct jit_map *map, uint64_t address,
+			       uint64_t *offset);
+
 void jit_map_free (struct jit_map *map);
 
 #endif /* jit-map.h */

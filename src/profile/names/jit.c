@@ -10,15 +10,15 @@
 #include <libeu.h>
 #include <system.h>
 #include "../common/clock.h"
+#include "../common/dates.h"
 #include "../common/intern.h"
 #include "jit-file.h"
-#include "jit-map.h"
+#include "jit-reader.h"
 #include "jit.h"
 
-#define TAIL_SIZE 64
 #define MAX_PROCESSES 1024
-#define MAX_FILE_SIZE (1 << 30)
-#define MAX_MAP_BYTES (128 << 20)
+#define MAX_ANCESTORS 16
+#define MAX_REGIONS 1024
 
 /* An open map outlasts its container.  Others are opened for each look.  */
 #define MAX_OPEN_FILES 16
@@ -27,70 +27,43 @@
    map that is not open.  An open one is looked at for each sample.  */
 #define REOPEN_INTERVAL (20 * MILLISECOND)
 
+struct region
+{
+  uint64_t start, end;
+};
+
 struct jit_process
 {
   struct jit_process *next;
+  unsigned int references; /* The list has one, as has each child.  */
   pid_t pid;
+  uint64_t birth; /* On the clock of the events, or 0.  */
+  bool ended;
+
   int fd;
   bool looked;
   uint64_t look_time;
-  uint64_t generation;
-  uint64_t version; /* 0 after a change.  */
+  int64_t born; /* The date of BIRTH, once a map is found, or 0.  */
+  struct jit_reader reader;
+  uint64_t updates; /* Of READER.  */
 
-  struct jit_map *map; /* NULL until a file is found.  */
-  int64_t mtime;
-  off_t position; /* How much of the file is in MAP.  */
-  char tail[TAIL_SIZE];
-  bool too_large;
+  /* VERSION holds while the mappings are in this GENERATION, and the UPDATES
+     of this process and its ancestors have this sum.  */
+  uint64_t version, generation, updates_seen;
+
+  /* Where it has had room for code, oldest first.  With MAX_REGIONS of them,
+     that may be anywhere.  */
+  struct region *regions;
+  size_t n_regions;
+
+  /* A fork leaves it the code in so many of its PARENT's regions, but not
+     the map that names that.  */
+  struct jit_process *parent;
+  size_t inherited;
+  unsigned int ancestors;
 
   struct intern questions; /* From an address to a ticket.  */
 };
-
-/* Fill TAIL, as far as possible, with the bytes of FD before POSITION.  */
-static void
-read_tail (int fd, off_t position, char tail[TAIL_SIZE])
-{
-  size_t size = position < TAIL_SIZE ? position : TAIL_SIZE;
-  memset (tail, 0, TAIL_SIZE);
-  pread_retry (fd, tail, size, position - (off_t) size);
-}
-
-/* Read what is new in the open map of PROCESS, which ST describes.  */
-static void
-read_more (struct jit_process *process, const struct stat *st)
-{
-  if (process->map != NULL && st->st_size == process->position
-      && timespec_ns (st->st_mtim) == process->mtime)
-    return;
-  process->mtime = timespec_ns (st->st_mtim);
-  process->version = 0;
-
-  /* Most runtimes append, but some write the whole file anew.  */
-  char tail[TAIL_SIZE];
-  read_tail (process->fd, process->position, tail);
-  if (process->map == NULL || memcmp (tail, process->tail, TAIL_SIZE) != 0)
-    {
-      jit_map_free (process->map);
-      process->map = jit_map_new (MAX_MAP_BYTES);
-      process->position = 0;
-    }
-
-  process->too_large = st->st_size > MAX_FILE_SIZE;
-  while (!process->too_large && process->position < st->st_size)
-    {
-      char buffer[16384];
-      ssize_t size
-	  = pread (process->fd, buffer, sizeof buffer, process->position);
-      if (size <= 0)
-	break;
-      process->position += size;
-      process->too_large = !jit_map_feed (process->map, buffer, size);
-    }
-  read_tail (process->fd, process->position, process->tail);
-  if (process->too_large)
-    error (0, 0, _("the JIT map of process %d is too large to use"),
-	   (int) process->pid);
-}
 
 static void
 close_file (struct jit *jit, struct jit_process *process)
@@ -102,29 +75,59 @@ close_file (struct jit *jit, struct jit_process *process)
   jit->open_files--;
 }
 
+/* Return a date before which PROCESS did not exist, or 0.  */
+static int64_t
+birth_date (const struct writer_setup *setup,
+	    const struct jit_process *process)
+{
+  /* The clock says nothing of an earlier boot.  */
+  if (!setup->this_kernel
+      || (setup->start_time != 0 && setup->start_time < date_of_boot ()))
+    return 0;
+  int64_t date = date_at_earliest (setup->clock, process->birth);
+  return date <= clock_ns (CLOCK_REALTIME) ? date : 0;
+}
+
+static void
+open_file (struct jit *jit, struct jit_process *process)
+{
+  /* A pipe can carry an old recording, and a PID can pass on.  */
+  const struct writer_setup *setup = jit->setup;
+  int64_t started = setup->live ? date_of_process (process->pid) : 0;
+  int64_t seen
+      = started == 0 ? 0 : date_at_latest (setup->clock, process->look_time);
+  bool running = started != 0 && (seen == 0 || started <= seen);
+
+  process->fd = jit_file_open (process->pid, running);
+  if (process->fd < 0)
+    return;
+  jit->open_files++;
+  if (process->born == 0)
+    process->born = running ? started : birth_date (setup, process);
+}
+
 /* Catch up with what has been written to the map of PROCESS.  */
 static void
 look (struct jit *jit, struct jit_process *process, uint64_t time)
 {
   uint64_t interval = process->fd < 0 ? REOPEN_INTERVAL : 1;
-  if (!jit->local || process->too_large
+  if (!(jit->setup->this_machine || jit->setup->live) || process->ended
+      || process->reader.too_large
       || (process->looked && time - process->look_time < interval))
     return;
   process->looked = true;
   process->look_time = time;
 
   if (process->fd < 0)
-    {
-      process->fd = jit_file_open (process->pid, jit->live);
-      if (process->fd < 0)
-	return;
-      jit->open_files++;
-    }
+    open_file (jit, process);
+  if (process->fd < 0)
+    return;
 
   struct stat st = { 0 };
   if (fstat (process->fd, &st) == 0)
-    read_more (process, &st);
-  /* Another file may have taken the place of one that is deleted.  */
+    process->updates += jit_reader_update (&process->reader, process->fd, &st,
+					   process->pid, process->born);
+  /* Another file may have replaced one that is deleted.  */
   if (st.st_nlink == 0 || jit->open_files > MAX_OPEN_FILES)
     close_file (jit, process);
 }
@@ -139,32 +142,75 @@ find_link (struct jit *jit, pid_t pid)
   return link;
 }
 
-static const char *
-find (const struct jit_process *process, uint64_t address, uint64_t *offset)
+/* Return whether the first COUNT regions of PROCESS hold all of REGION.  */
+static bool
+has_region (const struct jit_process *process, size_t count,
+	    struct region region)
 {
-  if (process->map == NULL || process->too_large)
-    return NULL;
-  return jit_map_find (process->map, address, offset);
+  if (count == MAX_REGIONS)
+    return true;
+  while (count-- > 0)
+    if (process->regions[count].start <= region.start
+	&& region.end <= process->regions[count].end)
+      return true;
+  return false;
+}
+
+static void
+add_region (struct jit_process *process, struct region region)
+{
+  size_t count = process->n_regions;
+  if (has_region (process, count, region))
+    return;
+  if ((count & (count - 1)) == 0)
+    process->regions
+	= xrealloc (process->regions, (2 * count + 1) * sizeof region);
+  process->regions[process->n_regions++] = region;
+}
+
+static const char *
+find (struct jit_process *process, uint64_t address, bool growing,
+      uint64_t *offset)
+{
+  const char *name
+      = jit_reader_find (&process->reader, address, growing, offset);
+  struct region byte = { address, address + 1 };
+  for (; name == NULL && process->parent != NULL; process = process->parent)
+    /* What was running before we looked may have code anywhere.  */
+    if (process->parent->birth == 0
+	|| has_region (process->parent, process->inherited, byte))
+      name = jit_reader_find (&process->parent->reader, address, growing,
+			      offset);
+  return name;
 }
 
 static void
 answer_questions (struct jit *jit, struct jit_process *process)
 {
   struct intern *questions = &process->questions;
-  if (questions->count == 0)
-    return;
-  process->looked = false;
-  look (jit, process, 0);
   for (size_t i = 0; i < questions->count; i++)
     {
       const uint64_t *address = intern_key (questions, i);
       const uint32_t *ticket = intern_value (questions, i);
       uint64_t offset;
-      const char *name = find (process, *address, &offset);
+      const char *name = find (process, *address, false, &offset);
       if (name != NULL)
 	jit->answer (jit->arg, *ticket, name);
     }
   intern_clear (questions);
+}
+
+static void
+release (struct jit_process *process)
+{
+  while (process != NULL && --process->references == 0)
+    {
+      struct jit_process *parent = process->parent;
+      jit_reader_free (&process->reader);
+      free (process->regions);
+      free (process);
+      process = parent;
+    }
 }
 
 static void
@@ -175,10 +221,27 @@ forget (struct jit *jit, struct jit_process **link)
     return;
   *link = process->next;
   jit->count--;
+
+  if (process->questions.count != 0 || process->references > 1)
+    for (struct jit_process *p = process; p != NULL; p = p->parent)
+      {
+	p->looked = false;
+	look (jit, p, p->look_time);
+      }
   answer_questions (jit, process);
+  if (process->reader.stale && process->version != 0)
+    error (0, 0,
+	   _("/tmp/perf-%d.map is older than its process, and was not used"),
+	   (int) process->pid);
+  process->ended = true;
   close_file (jit, process);
-  jit_map_free (process->map);
-  free (process);
+  release (process);
+}
+
+static struct jit_birth *
+birth_slot (struct jit *jit, pid_t pid)
+{
+  return &jit->births[(uint32_t) pid % JIT_BIRTHS];
 }
 
 static struct jit_process *
@@ -190,9 +253,14 @@ get_process (struct jit *jit, pid_t pid)
     *link = process->next;
   else
     {
+      const struct jit_birth *birth = birth_slot (jit, pid);
       process = xmalloc (sizeof *process);
       *process = (struct jit_process){
-	.pid = pid, .fd = -1, .questions.value_size = sizeof (uint32_t)
+	.references = 1,
+	.pid = pid,
+	.birth = birth->pid == pid ? birth->time : 0,
+	.fd = -1,
+	.questions.value_size = sizeof (uint32_t),
       };
       jit->count++;
     }
@@ -218,36 +286,88 @@ jit_memory (const char *name)
 	  || startswith (name, "/anon_hugepage"));
 }
 
+static void
+on_fork (struct jit *jit, const struct event *event)
+{
+  forget (jit, find_link (jit, event->pid));
+  *birth_slot (jit, event->pid)
+      = (struct jit_birth){ event->pid, event->time };
+
+  struct jit_process *parent = *find_link (jit, event->parent.pid);
+  if (parent == NULL || parent->ancestors == MAX_ANCESTORS)
+    return;
+  /* Making room for the child can end the parent's turn in the list.  */
+  parent->references++;
+  struct jit_process *child = get_process (jit, event->pid);
+  child->parent = parent;
+  child->inherited = parent->n_regions;
+  child->ancestors = parent->ancestors + 1;
+}
+
+static void
+on_exec (struct jit *jit, const struct event *event)
+{
+  forget (jit, find_link (jit, event->pid));
+  /* Of the command that is profiled, this is the first that we hear.  */
+  struct jit_birth *birth = birth_slot (jit, event->pid);
+  if (birth->pid != event->pid)
+    *birth = (struct jit_birth){ event->pid, event->time };
+}
+
+static void
+on_mmap (struct jit *jit, const struct event *event)
+{
+  struct jit_process *process = get_process (jit, event->pid);
+  add_region (process, (struct region){ event->mmap.start, event->mmap.end });
+  /* By its first sample in such code, a container may be gone.  */
+  if (jit->setup->live)
+    look (jit, process, event->time);
+}
+
 void
 jit_event (struct jit *jit, const struct event *event)
 {
-  if ((event->type == EVENT_COMM && event->comm.exec)
-      || ((event->type == EVENT_FORK || event->type == EVENT_EXIT)
-	  && event->pid == event->tid))
+  bool main_thread = event->pid == event->tid;
+  if (event->type == EVENT_FORK && main_thread
+      && event->pid != event->parent.pid)
+    on_fork (jit, event);
+  else if (event->type == EVENT_COMM && event->comm.exec)
+    on_exec (jit, event);
+  else if (event->type == EVENT_EXIT && main_thread)
     forget (jit, find_link (jit, event->pid));
-  /* By its first sample in such code, a container may be gone.  */
-  else if (jit->live && event->type == EVENT_MMAP
-	   && (event->mmap.flags & DWFL_MAPPING_EXEC) != 0
+  else if (event->type == EVENT_MMAP
+	   && (event->mmap.flags
+	       & (DWFL_MAPPING_EXEC | DWFL_MAPPING_MAYBE_EXEC))
+		  != 0
 	   && jit_memory (event->mmap.name))
-    look (jit, get_process (jit, event->pid), event->time);
+    on_mmap (jit, event);
 }
 
 uint64_t
 jit_refresh (struct jit *jit, const struct event *sample, uint64_t generation)
 {
   struct jit_process *process = get_process (jit, sample->pid);
-  look (jit, process, sample->time);
-  if (process->version == 0 || process->generation != generation)
+  uint64_t updates = 0;
+  struct jit_process *p = process;
+  do
+    {
+      look (jit, p, sample->time);
+      updates += p->updates;
+    }
+  while ((p = p->parent) != NULL);
+  if (process->version == 0 || process->generation != generation
+      || process->updates_seen != updates)
     process->version = ++jit->last_version;
   process->generation = generation;
+  process->updates_seen = updates;
   return process->version;
 }
 
 const char *
 jit_find (struct jit *jit, const struct event *sample, uint64_t address,
-	  uint64_t *offset)
+	  bool patient, uint64_t *offset)
 {
-  return find (get_process (jit, sample->pid), address, offset);
+  return find (get_process (jit, sample->pid), address, patient, offset);
 }
 
 uint32_t *

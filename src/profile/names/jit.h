@@ -4,14 +4,15 @@
 #ifndef PROFILE_JIT_H
 #define PROFILE_JIT_H 1
 
-#include "../common/event.h"
+#include "../common/writer.h"
 
-/* The maps of all processes.  This starts zeroed, but for the first four
+#define JIT_BIRTHS 4096
+
+/* The maps of all processes.  This starts zeroed, but for the first three
    members.  */
 struct jit
 {
-  bool local; /* The maps can be on this machine.  */
-  bool live;  /* The processes run as their events come.  */
+  const struct writer_setup *setup;
   /* Takes the answers to jit_ask_later.  */
   void (*answer) (void *arg, uint32_t ticket, const char *name);
   void *arg;
@@ -20,6 +21,13 @@ struct jit
   size_t count;
   size_t open_files;
   uint64_t last_version;
+  /* When the latest processes began, by PID.  A map that is older than that
+     is of an earlier process.  */
+  struct jit_birth
+  {
+    pid_t pid;
+    uint64_t time;
+  } births[JIT_BIRTHS];
 };
 
 /* Follow EVENT, which is no sample.  */
@@ -31,9 +39,10 @@ uint64_t jit_refresh (struct jit *jit, const struct event *sample,
 		      uint64_t generation);
 
 /* Return the function at ADDRESS in the process of SAMPLE and set *OFFSET,
-   or return NULL.  The name is valid until the next call.  */
+   or return NULL.  The name is valid until the next call.  A caller that is
+   PATIENT, and will ask later, gets none from a line that may yet grow.  */
 const char *jit_find (struct jit *jit, const struct event *sample,
-		      uint64_t address, uint64_t *offset);
+		      uint64_t address, bool patient, uint64_t *offset);
 
 /* Some runtimes write their map late, or only as they exit.  Look for ADDRESS
    again when the process of SAMPLE has ended.  Returns where to keep a

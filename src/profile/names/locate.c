@@ -47,7 +47,7 @@ add_function (struct names *names, uint32_t name, uint32_t file,
   return intern (&names->functions, &function, sizeof function, NULL);
 }
 
-/* Give PLACE, the newest, one more call.  */
+/* Give LOCATION, the newest, one more call.  */
 static struct call *
 add_call (struct names *names, struct location *location, uint32_t function,
 	  uint32_t symbol)
@@ -235,7 +235,8 @@ locate_in_memory (struct names *names, const struct event *sample,
 		  const Dwfl_Mapping_Info *mapping, Dwarf_Addr address)
 {
   uint64_t offset = 0;
-  const char *name = jit_find (&names->jit, sample, address, &offset);
+  const char *name
+      = jit_find (&names->jit, sample, address, names->patient, &offset);
   uint32_t function
       = (name != NULL ? jit_function (names, name)
 		      : nameless_function (names, sample, mapping, address));

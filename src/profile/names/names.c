@@ -42,10 +42,7 @@ names_init (struct names *names, const struct writer_setup *setup,
     .segments.value_size = sizeof (uint64_t),
     .locations.value_size = sizeof (struct location),
     .recent = xcalloc (1 << RECENT_BITS, sizeof (struct recent)),
-    .jit = { .local = setup->this_machine || setup->live,
-	     .live = setup->live,
-	     .answer = locate_answer,
-	     .arg = names },
+    .jit = { .setup = setup, .answer = locate_answer, .arg = names },
   };
   names_add_text (names, "");
 }

@@ -88,10 +88,21 @@ note_inode (struct perf_build_id *id, const Dwfl_Mapping *map)
     id->several = true;
 }
 
+static void
+note_exit (struct perf_build_ids *ids, const struct perf_stream *stream)
+{
+  struct cursor body = perf_stream_body (stream);
+  pid_t pid = (pid_t) take32 (&body);
+  take (&body, 3, 4);
+  uint64_t time = take64 (&body);
+  if (pid == ids->target)
+    ids->target_ended = MAX (ids->target_ended, time);
+}
+
 /* Read ORIGINAL again from START, for the inodes of its mappings.  */
 static void
-survey (struct perf_build_ids *ids, const struct perf_stream *original,
-	uint64_t start)
+survey_stream (struct perf_build_ids *ids, const struct perf_stream *original,
+	       uint64_t start)
 {
   struct input input;
   struct perf_stream stream;
@@ -102,10 +113,13 @@ survey (struct perf_build_ids *ids, const struct perf_stream *original,
   struct scratch *scratch = xmalloc (sizeof *scratch);
   struct event event;
   while (perf_stream_next (&stream))
-    if (stream.type == RECORD_MMAP2
-	&& perf_record_decode (&layout, stream.record, stream.size, scratch,
-			       &event)
-	&& event.type == EVENT_MMAP && (event.mmap.flags & DWFL_MAPPING_EXEC))
+    if (stream.type == RECORD_EXIT)
+      note_exit (ids, &stream);
+    else if (stream.type == RECORD_MMAP2
+	     && perf_record_decode (&layout, stream.record, stream.size,
+				    scratch, &event)
+	     && event.type == EVENT_MMAP
+	     && (event.mmap.flags & DWFL_MAPPING_EXEC))
       {
 	struct perf_build_id *id = find (ids, event.mmap.name);
 	if (id != NULL)
@@ -114,6 +128,18 @@ survey (struct perf_build_ids *ids, const struct perf_stream *original,
   free (scratch);
   perf_stream_free (&stream);
   input_free (&input);
+}
+
+static void
+survey (struct perf_build_ids *ids)
+{
+  if (!ids->surveyed && ids->stream->input->regular)
+    {
+      survey_stream (ids, ids->stream, ids->start);
+      for (size_t i = 0; i < ids->parts->count; i++)
+	survey_stream (ids, &ids->parts->at[i].stream, 0);
+    }
+  ids->surveyed = true;
 }
 
 static struct inode
@@ -151,13 +177,7 @@ applies (struct perf_build_ids *ids, struct perf_build_id *id,
   if (may_be (id->local, map))
     return true;
 
-  if (!ids->surveyed && ids->stream->input->regular)
-    {
-      survey (ids, ids->stream, ids->start);
-      for (size_t i = 0; i < ids->parts->count; i++)
-	survey (ids, &ids->parts->at[i].stream, 0);
-    }
-  ids->surveyed = true;
+  survey (ids);
   return !id->several;
 }
 
@@ -180,6 +200,13 @@ perf_build_ids_apply (struct perf_build_ids *ids, Dwfl_Mapping *map)
       map->build_id_len = id->length;
       map->flags |= DWFL_MAPPING_LATE_BUILD_ID;
     }
+}
+
+uint64_t
+perf_build_ids_target_ended (struct perf_build_ids *ids)
+{
+  survey (ids);
+  return ids->target_ended;
 }
 
 void

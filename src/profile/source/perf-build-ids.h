@@ -37,8 +37,10 @@ struct perf_build_ids
   const struct perf_parts *parts;
   bool this_machine;
   bool recorder_is_32_bit;
+  pid_t target; /* The process that perf attached to.  */
 
   bool surveyed; /* FIRST and SEVERAL cover the whole recording.  */
+  uint64_t target_ended;
 };
 
 /* Take one entry of the list.  */
@@ -49,6 +51,9 @@ perf_build_ids_find (const struct perf_build_ids *ids, const char *path);
 
 /* Give MAP the build ID of its path, if that is known to be its file's.  */
 void perf_build_ids_apply (struct perf_build_ids *ids, Dwfl_Mapping *map);
+
+/* Return the time at which the last thread of the target ended, or 0.  */
+uint64_t perf_build_ids_target_ended (struct perf_build_ids *ids);
 
 void perf_build_ids_free (struct perf_build_ids *ids);
 

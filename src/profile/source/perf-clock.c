@@ -3,17 +3,18 @@
 
 #include <config.h>
 #include <sys/stat.h>
-#ifdef HAVE_LINUX_PERF_EVENT_H
-# include <linux/perf_event.h>
-# include <sys/mman.h>
-# include <sys/syscall.h>
-#endif
 #include <system.h>
 #include "../common/clock.h"
 #include "perf-clock.h"
 
-/* How late a bound is believed to be at most.  */
+/* How far the clocks of this machine can be from the time since its boot, and
+   how late a bound is believed to be where we may not be its machine.  */
 #define MAX_LATENESS (60 * SECOND)
+
+/* How long perf may take from its last record to reading the build IDs, and
+   how much longer for each byte of the recording.  */
+#define FINISHING (500 * MILLISECOND)
+#define FINISHING_PER_BYTE 10
 
 /* Old files leave no doubt, but past so many it is quicker to read the clock
    than to ask for their age.  */
@@ -33,83 +34,54 @@ perf_clock_bound (const struct perf_header *header, int64_t end, uint64_t time)
 					      : end;
 }
 
-/* The only way to read perf's clock is to get a record, so sample ourselves
-   for a moment.  Any delay makes the result too high, which is the safe side.
- */
+/* Return a date for TIME that is earlier than BOUND, or else BOUND.  */
 static int64_t
-measure_offset (void)
+improve (const struct perf_header *header, int64_t bound, uint64_t time)
 {
-  int64_t offset = 0;
-#ifdef HAVE_LINUX_PERF_EVENT_H
-  struct perf_event_attr attr = { .type = PERF_TYPE_SOFTWARE,
-				  .size = sizeof attr,
-				  .config = PERF_COUNT_SW_CPU_CLOCK,
-				  .sample_period = 100000,
-				  .sample_type = PERF_SAMPLE_TIME,
-				  .exclude_kernel = 1,
-				  .exclude_hv = 1 };
-  int fd
-      = syscall (SYS_perf_event_open, &attr, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
-  if (fd < 0)
-    return 0;
-  size_t page = getpagesize ();
-  struct perf_event_mmap_page *ring
-      = mmap (NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-  close (fd);
-  if (ring == MAP_FAILED)
-    return 0;
-
-  const struct record
-  {
-    struct perf_event_header header;
-    uint64_t time;
-  } *records = (void *) ((char *) ring + page);
-  /* Count CPU time, as a busy machine may not let us run for a while.  */
-  clock_t give_up = clock () + CLOCKS_PER_SEC / 4;
-  for (size_t seen = 0; seen < 4 && clock () < give_up;)
-    if (__atomic_load_n (&ring->data_head, __ATOMIC_ACQUIRE)
-	> seen * sizeof *records)
-      {
-	if (records[seen].header.type != PERF_RECORD_SAMPLE)
-	  break;
-	int64_t now = clock_ns (CLOCK_REALTIME) - records[seen++].time;
-	offset = offset == 0 ? now : MIN (offset, now);
-      }
-  munmap (ring, 2 * page);
-#endif
-  return offset;
+  int64_t date = date_at_latest (perf_clock_of (header), time);
+  bool credible = header->hostname[0] != '\0' || date > bound - MAX_LATENESS;
+  return date > 0 && credible ? MIN (date, bound) : bound;
 }
 
-/* Likewise for a clock that can be read.  */
-static int64_t
-read_offset (clockid_t id)
+clockid_t
+perf_clock_of (const struct perf_header *header)
 {
-  struct timespec now;
-  if (id < 0 || clock_gettime (id, &now) != 0)
-    return 0;
-  return clock_ns (CLOCK_REALTIME) - timespec_ns (now);
+  return (header->events.count != 0 ? header->events.list[0]->layout.clock
+				    : PERF_OWN_CLOCK);
 }
 
 int64_t
-perf_clock_refine (struct perf_clock *clock, clockid_t id, const char *path,
-		   int64_t bound, uint64_t time)
+perf_clock_refine (struct perf_clock *clock, const struct perf_header *header,
+		   const char *path, int64_t bound, uint64_t time)
 {
-  struct stat st;
   if (time == 0 || time > INT64_MAX / 2 || bound < MAX_LATENESS || path == NULL
       || path[0] != '/')
     return bound;
-  if (!clock->tried && clock->files_seen++ < MAX_FILES_SEEN
-      && (stat (path, &st) != 0
-	  || timespec_ns (st.st_mtim) < bound - MAX_LATENESS))
-    return bound;
-  if (!clock->tried)
-    clock->offset
-	= id == PERF_OWN_CLOCK ? measure_offset () : read_offset (id);
-  clock->tried = true;
 
-  /* The two clocks drift apart.  After a reboot or a suspend the result is
-     anything, and hardly ever within reach of BOUND.  */
-  int64_t exact = (int64_t) time + clock->offset;
-  exact += MILLISECOND + MAX (clock_ns (CLOCK_REALTIME) - exact, 0) / 2000;
-  return exact < bound && exact > bound - MAX_LATENESS ? exact : bound;
+  struct stat st;
+  if (!clock->needed && clock->files_seen++ < MAX_FILES_SEEN
+      && (stat (path, &st) != 0
+	  || (timespec_ns (st.st_ctim)
+	      < MIN (bound, date_of_boot () + (int64_t) time) - MAX_LATENESS)))
+    return bound;
+  clock->needed = true;
+  return improve (header, bound, time);
+}
+
+int64_t
+perf_clock_written (const char *path)
+{
+  struct stat st;
+  if (stat (path, &st) != 0)
+    return 0;
+  /* Any other link may be the one that perf made for its cache.  */
+  return timespec_ns (st.st_nlink == 1 ? st.st_ctim : st.st_mtim);
+}
+
+int64_t
+perf_clock_finished (const struct perf_header *header, int64_t bound,
+		     uint64_t time)
+{
+  uint64_t size = MIN (header->data_end, UINT64_C (1) << 48);
+  return improve (header, bound, time + FINISHING + size * FINISHING_PER_BYTE);
 }

@@ -9,6 +9,7 @@
 #include "../common/signals.h"
 #include "perf-clock.h"
 #include "perf-data.h"
+#include "perf-deferred.h"
 #include "perf-origin.h"
 
 #define RECORD_FINISHED_ROUND 68
@@ -24,7 +25,10 @@ struct perf_data
   struct perf_stream stream;
   struct perf_parts parts;
   struct perf_clock clock;
+  struct perf_deferred deferred;
   bool sampled; /* Any sample has been read.  */
+  /* The records that the rings said were lost, and perf's count at its end. */
+  uint64_t lost_on_the_way, lost_in_all;
 
   /* The current record, if it is an event that is yet to be held.  */
   bool pending;
@@ -32,19 +36,46 @@ struct perf_data
   int index;
 };
 
+/* Return a date by which perf had read the build ID of MAPPING's path.  It
+   tells whether that is of what was mapped, or of a file that replaced it.  */
+static int64_t
+build_id_date (struct perf_data *perf, const Dwfl_Mapping *mapping)
+{
+  struct perf_header *header = &perf->header;
+  int64_t bound = mapping->build_id_time;
+  int64_t written = perf_clock_written (mapping->name);
+  if (written <= mapping->time || written > bound)
+    return bound;
+
+  /* perf stops when its target ends, and a whole machine is never without
+     samples.  Otherwise it may have gone on for any time after the last.  */
+  uint64_t end = (header->target == -1
+		      ? header->last_sample_time
+		      : perf_build_ids_target_ended (&header->build_ids));
+  if (end == 0)
+    return bound;
+  int64_t finished = perf_clock_finished (header, bound,
+					  MAX (end, header->last_sample_time));
+  return written > finished ? finished : bound;
+}
+
+/* Add to the executable mapping of EVENT all else that tells its file.  */
 static void
-date_mapping (struct perf_data *perf, const struct perf_layout *layout,
-	      struct event *event)
+identify_file (struct perf_data *perf, struct event *event)
 {
   Dwfl_Mapping *mapping = &event->mmap;
   mapping->build_id_time = reader_time_bound (&perf->reader);
   mapping->time
       = perf_clock_bound (&perf->header, mapping->build_id_time, event->time);
-  if (perf->reader.source.setup.this_kernel && mapping->build_id_len == 0
-      && (mapping->flags & (DWFL_MAPPING_EXEC | DWFL_MAPPING_MAYBE_EXEC)))
+  bool datable
+      = perf->reader.source.setup.this_kernel && mapping->build_id_len == 0;
+  if (datable)
     mapping->time
-	= perf_clock_refine (&perf->clock, layout->clock, mapping->name,
+	= perf_clock_refine (&perf->clock, &perf->header, mapping->name,
 			     mapping->time, event->time);
+  perf_build_ids_apply (&perf->header.build_ids, mapping);
+  if (datable && perf->clock.needed && mapping->build_id_len != 0)
+    mapping->build_id_time = build_id_date (perf, mapping);
 }
 
 static void
@@ -92,6 +123,33 @@ deliver_sample (struct perf_data *perf, const struct perf_layout *leader,
 }
 
 static void
+deliver_deferred (void *arg, const unsigned char *record, size_t size,
+		  uint32_t index, const struct sample *chain)
+{
+  struct perf_data *perf = arg;
+  struct perf_layout *layout = &perf->header.events.list[index]->layout;
+  struct event event;
+  if (!perf_record_decode (layout, record, size, &perf->reader.scratch, &event)
+      || event.type != EVENT_SAMPLE)
+    return;
+  if (chain != NULL && chain->user_depth != 0)
+    {
+      event.sample.user_chain = chain->user_chain;
+      event.sample.user_depth = chain->user_depth;
+      event.sample.address_only = event.sample.user_omitted = false;
+    }
+  deliver_sample (perf, layout, &event);
+}
+
+/* Return whether EVENT ends what its thread was running.  */
+static bool
+ends_program (const struct event *event)
+{
+  return (event->type == EVENT_EXIT
+	  || (event->type == EVENT_COMM && event->comm.exec));
+}
+
+static void
 deliver (void *arg, const unsigned char *record, size_t size, uint32_t index)
 {
   struct perf_data *perf = arg;
@@ -102,14 +160,26 @@ deliver (void *arg, const unsigned char *record, size_t size, uint32_t index)
     return;
 
   if (event.type == EVENT_MMAP && (event.mmap.flags & DWFL_MAPPING_EXEC))
-    {
-      date_mapping (perf, layout, &event);
-      perf_build_ids_apply (&perf->header.build_ids, &event.mmap);
-    }
-  if (event.type == EVENT_SAMPLE)
+    identify_file (perf, &event);
+
+  uint64_t cookie = reader->scratch.cookie;
+  if (cookie != 0 && event.type != EVENT_SAMPLE)
+    perf_deferred_chain (&perf->deferred, &event, cookie);
+  else if (cookie != 0 && event.sample.user.stack_size == 0)
+    perf_deferred_sample (&perf->deferred, event.tid, cookie, record, size,
+			  index);
+  else if (event.type == EVENT_SAMPLE)
     deliver_sample (perf, layout, &event);
   else
-    reader->sink->event (reader->sink, &event);
+    {
+      if (perf->deferred.bytes != 0 && ends_program (&event))
+	{
+	  /* That uses the scratch space that EVENT points into.  */
+	  perf_deferred_release (&perf->deferred, event.tid);
+	  perf_record_decode (layout, record, size, &reader->scratch, &event);
+	}
+      reader->sink->event (reader->sink, &event);
+    }
 }
 
 /* Return the index of the event of STREAM's current record, or -1.  */
@@ -145,7 +215,10 @@ examine (struct perf_data *perf, struct perf_stream *stream)
 			       _("a record of type %u is too short for its "
 				 "fields"),
 			       (unsigned int) stream->type));
-      if (perf->event.type != EVENT_OTHER)
+      perf->lost_in_all += perf->reader.scratch.lost_in_all;
+      if (stream->type == RECORD_LOST)
+	perf->lost_on_the_way += perf->event.lost;
+      if (perf->event.type != EVENT_OTHER || perf->reader.scratch.cookie != 0)
 	return true;
     }
   perf_header_record (&perf->header, stream);
@@ -161,6 +234,7 @@ hold (struct perf_data *perf, const struct perf_stream *stream)
   bool sample = perf->event.type == EVENT_SAMPLE;
   if (sample && !event->sampled)
     {
+      perf_events_join (events);
       perf->sampled = event->sampled = true;
       event->layout.machine = perf_origin_machine (&perf->header);
       const struct perf_event *best = perf_events_best (events, false);
@@ -232,6 +306,21 @@ merge_parts (struct perf_data *perf)
   order_free (&queue);
 }
 
+/* A ring tells of a loss only along with its next record, if there is one.  */
+static void
+deliver_last_losses (struct perf_data *perf)
+{
+  if (perf->lost_in_all <= perf->lost_on_the_way)
+    return;
+  struct event event = { .type = EVENT_LOST,
+			 .pid = -1,
+			 .tid = -1,
+			 .cpu = -1,
+			 .time = perf->reader.window.order.latest,
+			 .lost = perf->lost_in_all - perf->lost_on_the_way };
+  perf->reader.sink->event (perf->reader.sink, &event);
+}
+
 static int
 run (struct source *source, struct sink *sink)
 {
@@ -256,7 +345,10 @@ run (struct source *source, struct sink *sink)
 		_("the description after the data is cut or damaged"));
   else if (perf->header.events.count == 0)
     input_fail (input, input->offset, _("the input ends after its header"));
-  return reader_finish (&perf->reader);
+  int status = reader_finish (&perf->reader);
+  perf_deferred_end (&perf->deferred);
+  deliver_last_losses (perf);
+  return status;
 }
 
 static void
@@ -288,11 +380,13 @@ describe (struct perf_data *perf)
   if (header->kernel_anchor[0] != '\0')
     setup->kernel_anchor = header->kernel_anchor;
   setup->kernel_anchor_address = header->kernel_anchor_address;
+  setup->clock = perf_clock_of (header);
   setup->start_time
       = perf_clock_bound (&perf->header, reader_time_bound (&perf->reader), 0);
 
   header->build_ids.stream = &perf->stream;
   header->build_ids.start = header->data_offset;
+  header->build_ids.target = header->target;
   header->build_ids.parts = &perf->parts;
   header->build_ids.this_machine = setup->this_machine;
   header->build_ids.recorder_is_32_bit
@@ -317,6 +411,8 @@ perf_data_open (struct input *input, const struct reader_options *options)
   struct perf_data *perf = xcalloc (1, sizeof *perf);
   struct reader *reader = &perf->reader;
   reader_init (reader, input, deliver);
+  perf->deferred.deliver = deliver_deferred;
+  perf->deferred.arg = perf;
   reader->source.run = run;
   reader->source.close = close_source;
 

@@ -5,20 +5,28 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <libeu.h>
-#include "../common/clock.h"
+#include <system.h>
+#include "../common/event-name.h"
 #include "perf-events.h"
 
 #define MAX_EVENTS 16384
 #define MAX_IDS (512 * 1024)
 
-enum
+#define SOFTWARE_DUMMY 9
+
+/* On a CPU with several kinds of core, a generic event has that of its own in
+   the top half of its number.  Any other has a type for each kind.  */
+static bool
+is_generic (const struct perf_layout *layout)
 {
-  TYPE_HARDWARE = 0,
-  TYPE_SOFTWARE = 1,
-  TYPE_CACHE = 3,
-  SOFTWARE_TASK_CLOCK = 1,
-  SOFTWARE_DUMMY = 9,
-};
+  return layout->type == TYPE_HARDWARE || layout->type == TYPE_CACHE;
+}
+
+static uint32_t
+pmu_of (const struct perf_layout *layout)
+{
+  return is_generic (layout) ? layout->config >> 32 : layout->type;
+}
 
 /* Name an event as perf does, for recordings that do not say.  */
 static char *
@@ -30,19 +38,11 @@ default_name (const struct perf_layout *layout)
     [TYPE_SOFTWARE] = { "cpu-clock", "task-clock", "page-faults",
 			"context-switches", "cpu-migrations", "minor-faults" },
   };
-  if (layout->type <= TYPE_SOFTWARE && layout->config < 6)
-    return xstrdup (names[layout->type][layout->config]);
-  return xasprintf ("%" PRIu32 "/%#" PRIx64 "/", layout->type, layout->config);
-}
-
-/* On a CPU with two kinds of core, one event is opened once for each, with
-   the kind in the top half of its number.  */
-static bool
-same_on_other_cores (const struct perf_layout *a, const struct perf_layout *b)
-{
-  return ((a->type == TYPE_HARDWARE || a->type == TYPE_CACHE)
-	  && a->type == b->type && a->config != b->config
-	  && (uint32_t) a->config == (uint32_t) b->config);
+  uint64_t config
+      = is_generic (layout) ? (uint32_t) layout->config : layout->config;
+  if (layout->type <= TYPE_SOFTWARE && config < 6)
+    return xstrdup (names[layout->type][config]);
+  return xasprintf ("%" PRIu32 "/%#" PRIx64 "/", layout->type, config);
 }
 
 static struct perf_event *
@@ -54,17 +54,8 @@ new_event (const struct perf_events *events, const struct cursor *attr)
   perf_layout_init (layout, attr->next, attr->left, attr->swap);
   counter->name = event->name = default_name (layout);
   counter->index = events->count;
-  counter->nanoseconds = (layout->type == TYPE_SOFTWARE
-			  && layout->config <= SOFTWARE_TASK_CLOCK);
-  if (!layout->frequency)
-    counter->period = layout->period;
-  else if (counter->nanoseconds && layout->period != 0)
-    counter->period = SECOND / layout->period;
-
+  perf_layout_describe (layout, counter);
   layout->counter = counter;
-  for (size_t i = events->count; i-- > 0;)
-    if (same_on_other_cores (layout, &events->list[i]->layout))
-      layout->counter = events->list[i]->layout.counter;
   return event;
 }
 
@@ -133,6 +124,72 @@ perf_events_rename (struct perf_events *events, int index, struct cursor *name)
   event->counter.name = event->name = xstrdup (text);
 }
 
+/* Return whether an event before number INDEX counts for LEADER on the PMU
+   of that one.  */
+static bool
+has_pmu (const struct perf_events *events, const struct perf_event *leader,
+	 size_t index)
+{
+  uint32_t pmu = pmu_of (&events->list[index]->layout);
+  for (size_t i = leader->counter.index; i < index; i++)
+    if (events->list[i]->layout.counter == &leader->counter
+	&& pmu_of (&events->list[i]->layout) == pmu)
+      return true;
+  return false;
+}
+
+/* Let event number INDEX, which without its PMU is called NAME, count for the
+   last one like it, or else lead those to come.  */
+static void
+join (struct perf_events *events, size_t index, const char *name)
+{
+  struct perf_event *event = events->list[index];
+  char *key = xasprintf ("%" PRIu32 " %s", event->layout.excluded, name);
+  events->leaders.value_size = sizeof (struct perf_event *);
+  struct perf_event **leader = intern_value (
+      &events->leaders, intern (&events->leaders, key, strlen (key), NULL));
+  free (key);
+
+  if (*leader == NULL || has_pmu (events, *leader, index))
+    {
+      *leader = event;
+      return;
+    }
+  event->layout.counter = &(*leader)->counter;
+  if (!(*leader)->sampled)
+    {
+      free ((*leader)->name);
+      (*leader)->counter.name = (*leader)->name = xstrdup (name);
+    }
+}
+
+static bool
+names_cycles (const char *name)
+{
+  if (startswith (name, "cpu-") || startswith (name, "ref-"))
+    name += strlen ("cpu-");
+  return (startswith (name, "cycles")
+	  && strchr (":,", name[strlen ("cycles")]) != NULL);
+}
+
+void
+perf_events_join (struct perf_events *events)
+{
+  for (; events->joined < events->count; events->joined++)
+    {
+      struct perf_event *event = events->list[events->joined];
+      uint32_t type = event->layout.type;
+      if (type == TYPE_SOFTWARE || type == TYPE_TRACEPOINT
+	  || type == TYPE_BREAKPOINT)
+	continue;
+      char *name = event_name_without_pmu (event->name);
+      /* A PMU's own code for cycles is known only by its name.  */
+      event->counter.timelike |= names_cycles (name);
+      join (events, events->joined, name);
+      free (name);
+    }
+}
+
 const struct perf_event *
 perf_events_best (const struct perf_events *events, bool sampled)
 {
@@ -162,4 +219,5 @@ perf_events_free (struct perf_events *events)
   free (events->list);
   intern_clear (&events->ids);
   intern_clear (&events->counts);
+  intern_clear (&events->leaders);
 }

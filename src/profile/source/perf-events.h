@@ -20,8 +20,10 @@ struct perf_events
 {
   struct perf_event **list;
   size_t count;
-  struct intern ids;	/* Their values are indices into LIST.  */
-  struct intern counts; /* The last that was read, by ID and thread.  */
+  struct intern ids;	 /* Their values are indices into LIST.  */
+  struct intern counts;	 /* The last that was read, by ID and thread.  */
+  struct intern leaders; /* See perf_events_join.  */
+  size_t joined;
 };
 
 /* Add the event that the attribute at the start of ATTR describes, whose
@@ -40,6 +42,10 @@ uint64_t perf_events_rise (struct perf_events *events, uint64_t id, pid_t tid,
 /* Call event number INDEX, if there is one, by the name that fills NAME.  */
 void perf_events_rename (struct perf_events *events, int index,
 			 struct cursor *name);
+
+/* On a CPU with several kinds of core, one event is opened once for each.
+   Give those one counter.  Call this once their names are known.  */
+void perf_events_join (struct perf_events *events);
 
 /* Return the first of the events with the most to unwind, or NULL.  If
    SAMPLED, only those that had samples count.  */

@@ -34,6 +34,7 @@ enum
 {
   RECORD_ATTR = 64,
   RECORD_BUILD_ID = 67,
+  RECORD_THREAD_MAP = 73,
   RECORD_EVENT_UPDATE = 78,
   RECORD_FEATURE = 80,
   UPDATE_NAME = 2,
@@ -306,6 +307,9 @@ perf_header_record (struct perf_header *header, struct perf_stream *stream)
       break;
     case RECORD_BUILD_ID:
       perf_build_ids_take (&header->build_ids, &whole);
+      break;
+    case RECORD_THREAD_MAP:
+      header->target = take64 (&body) == 1 ? (pid_t) take64 (&body) : 0;
       break;
     case RECORD_FEATURE:
       take_feature (header, take64 (&body), &body);

@@ -28,6 +28,7 @@ struct perf_header
   char command[256];
   uint64_t first_sample_time;
   uint64_t last_sample_time;
+  pid_t target; /* The only thread that perf attached to, or -1 for all.  */
   char kernel_anchor[65];
   uint64_t kernel_anchor_address;
 };

@@ -3,6 +3,7 @@
 
 #include <config.h>
 #include <system.h>
+#include "../common/clock.h"
 #include "perf-record.h"
 
 /* Bits of sample_type.  The fields that follow the stack copy are unused.  */
@@ -49,6 +50,15 @@ enum
   MISC_FORK_EXEC = 1 << 13,
   MISC_EXACT_IP = 1 << 14,
   MISC_MMAP_BUILD_ID = 1 << 14,
+  MISC_FILTERED = 1 << 15, /* Dropped on purpose, by perf record --filter.  */
+};
+
+/* Values of config.  */
+enum
+{
+  HARDWARE_CYCLES = 0,
+  HARDWARE_REF_CYCLES = 9,
+  SOFTWARE_TASK_CLOCK = 1,
 };
 
 #define MMAP2_PROT_EXEC 4
@@ -88,6 +98,10 @@ perf_layout_init (struct perf_layout *layout, const void *attr, size_t size,
     .read_format = load64 (known + 32, swap),
     .inherit = attr_flag (known, 1, swap),
     .frequency = attr_flag (known, 10, swap),
+    .excluded = (attr_flag (known, 4, swap) | attr_flag (known, 5, swap) << 1
+		 | attr_flag (known, 6, swap) << 2),
+    .no_user_chain = attr_flag (known, 22, swap),
+    .build_ids = attr_flag (known, 34, swap),
     .sample_id_all = attr_flag (known, 18, swap),
     .clock
     = (attr_flag (known, 25, swap) ? (clockid_t) load32 (known + 92, swap)
@@ -95,6 +109,24 @@ perf_layout_init (struct perf_layout *layout, const void *attr, size_t size,
     .branch_sample_type = load64 (known + 72, swap),
     .regs_mask = load64 (known + 80, swap),
   };
+}
+
+void
+perf_layout_describe (const struct perf_layout *layout,
+		      struct counter *counter)
+{
+  /* The top half may name a kind of core.  */
+  uint32_t config = layout->config;
+  counter->nanoseconds = (layout->type == TYPE_SOFTWARE
+			  && layout->config <= SOFTWARE_TASK_CLOCK);
+  counter->timelike
+      = (counter->nanoseconds
+	 || (layout->type == TYPE_HARDWARE
+	     && (config == HARDWARE_CYCLES || config == HARDWARE_REF_CYCLES)));
+  if (!layout->frequency)
+    counter->period = layout->period;
+  else if (counter->nanoseconds && layout->period != 0)
+    counter->period = SECOND / layout->period;
 }
 
 int
@@ -263,6 +295,7 @@ decode_sample (const struct perf_layout *layout, struct cursor *cursor,
     take_stack (cursor, sample);
   if (type & HAS_IP)
     use_address (sample, &scratch->address, misc & MISC_MODE);
+  sample->user_omitted |= layout->no_user_chain && !(type & HAS_REGS_USER);
 
   if ((misc & MISC_EXACT_IP) && (misc & MISC_MODE) == MISC_USER
       && (type & HAS_IP))
@@ -280,12 +313,28 @@ take_name (struct cursor *cursor, struct scratch *scratch)
   return take_text (cursor, cursor->left, scratch->text, sizeof scratch->text);
 }
 
+/* Return whether the identity at CURSOR reads as a device, an inode and a
+   generation, whose top bits the kernel leaves zero.  A build ID of 20 bytes
+   does so once in 2^44.  */
+static bool
+holds_inode (struct cursor cursor)
+{
+  uint32_t major = take32 (&cursor);
+  uint32_t minor = take32 (&cursor);
+  uint64_t inode = take64 (&cursor);
+  return (major < 1 << 12 && minor < 1 << 20 && inode != 0
+	  && take64 (&cursor) <= UINT32_MAX);
+}
+
 /* Take the fields that MMAP2 has more than MMAP.  */
 static void
-take_identity (struct cursor *cursor, int misc, struct scratch *scratch,
-	       Dwfl_Mapping *map)
+take_identity (const struct perf_layout *layout, struct cursor *cursor,
+	       int misc, struct scratch *scratch, Dwfl_Mapping *map)
 {
-  if (misc & MISC_MMAP_BUILD_ID)
+  /* From Linux 5.12 on, the flag could leak from the record of another event
+     that asked for build IDs.  But perf also adds them to any recording.  */
+  if ((misc & MISC_MMAP_BUILD_ID)
+      && (layout->build_ids || !holds_inode (*cursor)))
     {
       const unsigned char *id = take (cursor, 24, 1);
       if (id == NULL)
@@ -307,8 +356,9 @@ take_identity (struct cursor *cursor, int misc, struct scratch *scratch,
 }
 
 static void
-decode_mmap (uint32_t type, struct cursor *cursor, int misc,
-	     struct scratch *scratch, struct event *event)
+decode_mmap (const struct perf_layout *layout, uint32_t type,
+	     struct cursor *cursor, int misc, struct scratch *scratch,
+	     struct event *event)
 {
   Dwfl_Mapping *map = &event->mmap;
   take_task (cursor, event);
@@ -317,7 +367,7 @@ decode_mmap (uint32_t type, struct cursor *cursor, int misc,
   map->end = map->start + take64 (cursor);
   map->offset = take64 (cursor);
   if (type == RECORD_MMAP2)
-    take_identity (cursor, misc, scratch, map);
+    take_identity (layout, cursor, misc, scratch, map);
   else if ((misc & MISC_MMAP_DATA) == 0)
     map->flags = DWFL_MAPPING_EXEC;
   map->name = take_name (cursor, scratch);
@@ -342,6 +392,25 @@ decode_task (uint32_t type, struct cursor *cursor, int misc,
      has long ceased to be a copy of its parent.  */
   else if ((misc & MISC_FORK_EXEC) == 0 || event->pid == event->parent.pid)
     event->type = EVENT_FORK;
+}
+
+static void
+decode_lost_samples (struct cursor *cursor, int misc, struct scratch *scratch,
+		     struct event *event)
+{
+  uint64_t count = take64 (cursor);
+  if (misc & MISC_FILTERED)
+    return;
+  /* At its end perf asks the kernel for each event's total, and makes up a
+     record of that, which has no time.  */
+  if (event->time == 0)
+    {
+      scratch->lost_in_all = count;
+      return;
+    }
+  event->type = EVENT_LOST;
+  event->lost = count;
+  event->only_samples = true;
 }
 
 /* Take what sample_id_all has put at the end of CURSOR's record.  */
@@ -379,6 +448,7 @@ perf_record_decode (const struct perf_layout *layout, const void *record,
   memset (event, 0, sizeof *event);
   event->type = EVENT_OTHER;
   event->pid = event->tid = event->cpu = -1;
+  scratch->cookie = scratch->lost_in_all = 0;
   if (type != RECORD_SAMPLE && layout->sample_id_all)
     take_trailer (layout->sample_type, &cursor, event);
 
@@ -390,7 +460,7 @@ perf_record_decode (const struct perf_layout *layout, const void *record,
 
     case RECORD_MMAP:
     case RECORD_MMAP2:
-      decode_mmap (type, &cursor, misc, scratch, event);
+      decode_mmap (layout, type, &cursor, misc, scratch, event);
       break;
 
     case RECORD_COMM:
@@ -407,13 +477,17 @@ perf_record_decode (const struct perf_layout *layout, const void *record,
 
     case RECORD_LOST:
       take64 (&cursor);
-      FALLTHROUGH;
-    case RECORD_LOST_SAMPLES:
-      /* At its end perf repeats the kernel's RECORD_LOST counts as made-up
-	 RECORD_LOST_SAMPLES, which have no time.  */
-      if (type == RECORD_LOST || event->time != 0)
-	event->type = EVENT_LOST;
+      event->type = EVENT_LOST;
       event->lost = take64 (&cursor);
+      break;
+
+    case RECORD_LOST_SAMPLES:
+      decode_lost_samples (&cursor, misc, scratch, event);
+      break;
+
+    case RECORD_CALLCHAIN_DEFERRED:
+      scratch->cookie = take64 (&cursor);
+      take_chain (&cursor, take64 (&cursor), scratch, &event->sample);
       break;
 
     default:

@@ -8,7 +8,7 @@
 #ifndef PROFILE_PERF_RECORD_H
 #define PROFILE_PERF_RECORD_H 1
 
-#include <time.h>
+#include "../common/dates.h"
 #include "scratch.h"
 
 /* A record starts with a 32-bit type, 16 bits of flags and a 16-bit size.  */
@@ -24,9 +24,18 @@ enum
   RECORD_SAMPLE = 9,
   RECORD_MMAP2 = 10,
   RECORD_LOST_SAMPLES = 13,
+  RECORD_CALLCHAIN_DEFERRED = 22,
 };
 
-#define PERF_OWN_CLOCK ((clockid_t) -1)
+/* Values of perf_event_attr.type.  The higher ones are given out to PMUs.  */
+enum
+{
+  TYPE_HARDWARE = 0,
+  TYPE_SOFTWARE = 1,
+  TYPE_TRACEPOINT = 2,
+  TYPE_CACHE = 3,
+  TYPE_BREAKPOINT = 5,
+};
 
 /* What a struct perf_event_attr says about its records.  */
 struct perf_layout
@@ -36,9 +45,12 @@ struct perf_layout
   bool swap;			 /* They have the other byte order.  */
 
   bool sample_id_all;
-  bool inherit;	   /* Each thread has its own counts.  */
-  clockid_t clock; /* That of the times, or PERF_OWN_CLOCK.  */
-  bool frequency;  /* PERIOD is in samples a second.  */
+  bool inherit;	      /* Each thread has its own counts.  */
+  clockid_t clock;    /* That of the times, or PERF_OWN_CLOCK.  */
+  bool frequency;     /* PERIOD is in samples a second.  */
+  bool build_ids;     /* Its mappings are to have them in place of inodes.  */
+  bool no_user_chain; /* Its call chains leave out the user's frames.  */
+  uint32_t excluded;  /* A bit for each mode of the CPU that it ignores.  */
   uint32_t type;
   uint64_t config;
   uint64_t period;
@@ -51,6 +63,11 @@ struct perf_layout
 /* Fill LAYOUT from the SIZE bytes of a struct perf_event_attr of any age.  */
 void perf_layout_init (struct perf_layout *layout, const void *attr,
 		       size_t size, bool swap);
+
+/* Fill in what LAYOUT tells of COUNTER, which is all but its name and index.
+ */
+void perf_layout_describe (const struct perf_layout *layout,
+			   struct counter *counter);
 
 /* Return 2 if the samples have stack copies, 1 if call chains, else 0.  */
 int perf_layout_rank (const struct perf_layout *layout);
@@ -68,7 +85,11 @@ uint64_t perf_record_id (const struct perf_layout *layout, const void *record,
 
 /* Decode RECORD as EVENT, which then points into it and into SCRATCH.  What
    does not bear on user stacks is EVENT_OTHER.  Returns false if the record
-   is too short for its fields.  */
+   is too short for its fields.
+
+   Two kinds of EVENT_OTHER have more to them.  With SCRATCH->cookie, it has
+   the user's chain for the samples with that cookie.  With
+   SCRATCH->lost_in_all, it repeats losses that may have been told before.  */
 bool perf_record_decode (const struct perf_layout *layout, const void *record,
 			 size_t size, struct scratch *scratch,
 			 struct event *event);

@@ -158,6 +158,10 @@ skip_payload (struct perf_stream *stream)
   struct cursor cursor = perf_stream_body (stream);
   uint64_t size
       = stream->type == RECORD_AUXTRACE ? take64 (&cursor) : take32 (&cursor);
+  /* simpleperf has the tracing data within the record, where perf has only
+     padding.  */
+  if (stream->type == RECORD_TRACING_DATA && cursor.left >= size)
+    return true;
   return (input_skip (stream->input, size)
 	  || fail (stream, _("the input is cut short")));
 }

@@ -18,7 +18,9 @@ take_chain (struct cursor *cursor, uint64_t count, struct scratch *scratch,
   for (size_t i = 0; i < count; i++)
     {
       uint64_t entry = load64 (entries + 8 * i, cursor->swap);
-      if (entry >= CONTEXT_LOWEST)
+      if (context == CONTEXT_USER_DEFERRED)
+	scratch->cookie = entry;
+      else if (entry >= CONTEXT_LOWEST)
 	context = entry;
       else if (context == CONTEXT_KERNEL && user == 0)
 	scratch->chain[kernel++] = entry;
@@ -29,6 +31,7 @@ take_chain (struct cursor *cursor, uint64_t count, struct scratch *scratch,
   sample->kernel_depth = kernel;
   sample->user_chain = scratch->chain + kernel;
   sample->user_depth = user;
+  sample->user_omitted = context == CONTEXT_USER_DEFERRED;
 }
 
 void

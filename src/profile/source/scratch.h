@@ -16,6 +16,9 @@ struct scratch
   uint64_t address;
   /* In a perf sample, the counts of its group's events.  */
   struct cursor group;
+  /* What pairs a sample with a user's chain that comes later, or 0.  */
+  uint64_t cookie;
+  uint64_t lost_in_all; /* See perf_record_decode.  */
   unsigned char build_id[MAX_BUILD_ID_SIZE];
   union
   {

@@ -4,11 +4,12 @@
 #include <config.h>
 #include <ctype.h>
 #include <stdlib.h>
+#include <system.h>
 #include "../common/sysprof-format.h"
 #include "sysprof-frame.h"
 
 /* The stream does not say what it sampled on, or how often.  */
-static const struct counter counter = { .name = "samples" };
+static const struct counter counter = { .name = "samples", .timelike = true };
 
 /* Nor does it give the register mask, so go by the number of registers.  */
 static const struct register_set
@@ -75,6 +76,7 @@ decode_chain (struct cursor *cursor, struct scratch *scratch,
   event->tid = (pid_t) take32 (cursor);
   if (count != NULL)
     take_chain (cursor, load16 (count, cursor->swap), scratch, &event->sample);
+  event->sample.user_omitted = event->sample.user_depth == 0;
   start_sample (event);
 }
 
@@ -130,6 +132,21 @@ command_name (char *text)
   return slash != NULL && slash[1] != '\0' ? slash + 1 : text;
 }
 
+/* The format has no frame for a loss, only this line in the log.  */
+static void
+decode_log (struct cursor *cursor, struct event *event)
+{
+  char domain[SYSPROF_LOG_DOMAIN_SIZE], text[64], *end;
+  take64 (cursor);
+  take_text (cursor, sizeof domain, domain, sizeof domain);
+  take_text (cursor, cursor->left, text, sizeof text);
+  if (strcmp (domain, "Sampler") != 0 || !startswith (text, "Lost "))
+    return;
+  event->lost = strtoull (text + strlen ("Lost "), &end, 10);
+  if (strcmp (end, " samples") == 0)
+    event->type = EVENT_LOST;
+}
+
 void
 sysprof_frame_decode (const unsigned char *frame, size_t size, bool swap,
 		      struct scratch *scratch, struct event *event)
@@ -163,6 +180,9 @@ sysprof_frame_decode (const unsigned char *frame, size_t size, bool swap,
       event->type = EVENT_FORK;
       event->parent.pid = event->parent.tid = event->pid;
       event->pid = event->tid = (pid_t) take32 (&body);
+      break;
+    case SYSPROF_LOG:
+      decode_log (&body, event);
       break;
     case SYSPROF_EXIT:
       event->type = EVENT_EXIT;

@@ -219,6 +219,7 @@ sysprof_open (struct input *input, bool verbatim)
   source->setup.live = !input->regular;
   source->setup.this_machine = source->setup.this_kernel = true;
   source->setup.start_time = start_time (sysprof->header);
+  source->setup.clock = CLOCK_MONOTONIC;
   source->setup.sysprof_header = sysprof->header;
   return source;
 }

@@ -5,6 +5,7 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
+#include "../common/event-name.h"
 #include "filter.h"
 
 bool
@@ -24,7 +25,12 @@ filter_names_counter (const char *name, const struct counter *counter)
     if (strncmp (starts[i], name, length) == 0
 	&& strchr (":/", starts[i][length]) != NULL)
       return true;
-  return false;
+
+  /* The event of one kind of core stands for that of all.  */
+  char *plain = event_name_without_pmu (name);
+  bool same = strcmp (plain, counter->name) == 0;
+  free (plain);
+  return same;
 }
 
 bool

@@ -6,10 +6,10 @@
 
 #include <config.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <system.h>
 #include "../common/clock.h"
+#include "../common/dates.h"
 #include "proc-maps.h"
 
 /* With no events at all, nothing else reveals a library that has taken the
@@ -34,25 +34,6 @@ read_proc (pid_t pid, const char *name, char *text, size_t size)
   return length > 0;
 }
 
-/* Return whether PID started after TIME, in nanoseconds since the epoch.  */
-static bool
-younger_than (pid_t pid, int64_t time)
-{
-  char text[1024];
-  if (!read_proc (pid, "stat", text, sizeof text))
-    return true;
-  /* The start time is the 20th field after the name, in clock ticks.  */
-  const char *field = strrchr (text, ')');
-  for (int i = 0; i < 20 && field != NULL; i++)
-    field = strchr (field + 1, ' ');
-  if (field == NULL)
-    return true;
-  int64_t start = strtoll (field, NULL, 10) * (SECOND / sysconf (_SC_CLK_TCK));
-  int64_t boot = clock_ns (CLOCK_REALTIME) - clock_ns (CLOCK_BOOTTIME);
-  /* A file's time lags the clock by up to a tick.  */
-  return boot + start - 20 * MILLISECOND > time;
-}
-
 /* Return whether /proc is all that we have on PROCESS.  */
 static bool
 polled (const struct source *source, const struct process *process)
@@ -64,7 +45,10 @@ polled (const struct source *source, const struct process *process)
 static bool
 same_process (const struct source *source, pid_t pid)
 {
-  return source->saved_time == 0 || !younger_than (pid, source->saved_time);
+  if (source->saved_time == 0)
+    return true;
+  int64_t start = date_of_process (pid);
+  return start != 0 && start <= source->saved_time;
 }
 
 static int64_t
@@ -115,9 +99,12 @@ proc_maps_before (struct proc_maps *maps, struct thread *leader)
 	   || (source->setup.live && since_read (process) > POLL_INTERVAL));
   else
     due = (source->current && process->losses != maps->losses
-	   && since_read (process) > POLL_INTERVAL);
-  if (due)
-    read_map (maps, leader);
+	   && (source->sampling || since_read (process) > POLL_INTERVAL));
+
+  /* Other sources cannot tell lost samples from lost mappings.  We can, and
+     no names are better than those of code that was replaced.  */
+  if (due && !read_map (maps, leader) && source->sampling)
+    dwfl_process_tracker_report_exec (maps->tracker, leader->tid);
 }
 
 bool

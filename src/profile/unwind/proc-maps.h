@@ -14,7 +14,8 @@ struct proc_maps
   uint32_t losses; /* How many times events were lost.  */
 };
 
-/* Before a sample of LEADER's process, read its map if that is due.  */
+/* Before a sample or a fork of LEADER's process, read its map if that is due.
+ */
 void proc_maps_before (struct proc_maps *maps, struct thread *leader);
 
 /* A stack has ended badly, perhaps because an address is UNMAPPED.  Read the

@@ -194,6 +194,8 @@ on_fork (struct processes *processes, const struct event *event)
   struct thread parent = { .tid = 0 };
   if (known != NULL && known->leader->tid == parent_pid)
     {
+      if (!vague)
+	proc_maps_before (&processes->maps, known->leader);
       parent.process = known->leader->process;
       stpcpy (parent.comm,
 	      known->comm[0] != '\0' ? known->comm : known->leader->comm);

@@ -103,7 +103,11 @@ unwind (struct unwinder *unwinder, struct thread *thread, struct stack *stack)
 
   chain_stack (stack, unwinder->pcs, unwinder->details,
 	       unwinder->options->max_frames);
-  if (has_chain)
+  /* With no mappings, it is a kernel thread and has no user frames to lack. */
+  bool cut_off = sample->user_omitted && process->mapped && stack->depth == 0;
+  if (cut_off)
+    stack->stop = DWFL_STOP_NO_UNWIND_INFO;
+  if (has_chain || cut_off)
     return FROM_CHAIN;
   if (has_copy)
     return FROM_UNUSABLE_COPY;

@@ -9,7 +9,6 @@
 #include "capture.h"
 
 #define LOG_CRITICAL 8 /* As in GLib.  */
-#define LOG_DOMAIN_SIZE 32
 #define FILE_PATH_SIZE 256
 #define FILE_CHUNK_SIZE ((size_t) 32 * 1024)
 
@@ -123,7 +122,7 @@ capture_log (struct capture *capture, const struct event *event,
   capture_begin (capture, SYSPROF_LOG, event);
   capture_put16 (capture, LOG_CRITICAL);
   pad_to (capture, SYSPROF_FRAME_BODY + 8);
-  put_field (capture, domain, LOG_DOMAIN_SIZE);
+  put_field (capture, domain, SYSPROF_LOG_DOMAIN_SIZE);
   capture_put_string (capture, text);
   capture_end (capture);
 }

@@ -78,7 +78,7 @@ append (struct line *line, const struct labels *labels, uint32_t i)
 }
 
 static void
-write_line (FILE *out, struct line *line, uint64_t samples)
+write_line (FILE *out, struct line *line, uint64_t count)
 {
   /* A line that ends in two numbers would be read as a difference of two
      profiles.  */
@@ -90,7 +90,7 @@ write_line (FILE *out, struct line *line, uint64_t samples)
     number[-1] = '_';
 
   fwrite (line->text, 1, line->length - 1, out);
-  fprintf (out, " %" PRIu64 "\n", samples);
+  fprintf (out, " %" PRIu64 "\n", count);
   line->length = 0;
 }
 
@@ -117,20 +117,23 @@ write_folded (struct tally *tally, FILE *out)
   struct tally_row *rows = tally_sort (tally, threads.rank, functions.rank);
   const struct tally_row *end = rows + tally->stacks.count;
   struct line line = { 0 };
-  uint64_t samples = 0;
+  /* Readers of this format take a count of nanoseconds or cycles for one of
+     samples.  */
+  bool by_samples = tally->timelike && names->setup->weight == WEIGHT_DEFAULT;
+  uint64_t count = 0;
   for (const struct tally_row *row = rows; row < end; row++)
     {
       /* Functions of one name in different files make one line.  */
       const struct tally_row *next = row + 1;
-      samples += row->sum->samples;
+      count += by_samples ? row->sum->samples : tally_weight (tally, row->sum);
       if (next < end && next->depth == row->depth && next->common > row->depth)
 	continue;
 
       append (&line, &threads, row->key->thread);
       for (size_t i = row->depth; i-- > 0;)
 	append (&line, &functions, row->key->frames[i]);
-      write_line (out, &line, samples);
-      samples = 0;
+      write_line (out, &line, count);
+      count = 0;
     }
 
   free (line.text);

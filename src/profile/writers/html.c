@@ -107,6 +107,7 @@ write_stacks (FILE *out, const struct tally *tally)
       put_number (out, '\n', row->key->thread);
       put_number (out, ',', row->key->inferred);
       put_number (out, ',', row->sum->samples);
+      put_number (out, ',', tally_weight (tally, row->sum));
       put_number (out, ',', row->depth);
       put_number (out, ',', common);
       for (size_t j = row->depth - common; j-- > 0;)
@@ -125,7 +126,10 @@ write_html (struct tally *tally, FILE *out)
   fputs (",\"counter\":", out);
   put_text (out, &tally->names, tally->counter_name);
   fprintf (out, ",\"nanoseconds\":%" PRIu64 ",\"lost\":%" PRIu64,
-	   tally->nanoseconds ? tally->total.weight : 0, tally->lost);
+	   tally->nanoseconds ? tally->total.events : 0, tally->lost);
+  bool counted = (tally_by_events (tally) && !tally->nanoseconds
+		  && tally->total.events != tally->total.samples);
+  fprintf (out, ",\"weighsEvents\":%s", counted ? "true" : "false");
   write_threads (out, tally);
   write_functions (out, &tally->names);
   write_stacks (out, tally);

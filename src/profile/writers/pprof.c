@@ -24,6 +24,7 @@ enum
   PROFILE_PERIOD_TYPE = 11,
   PROFILE_PERIOD = 12,
   PROFILE_COMMENT = 13,
+  PROFILE_DEFAULT_SAMPLE_TYPE = 14,
 
   VALUE_TYPE_TYPE = 1,
   VALUE_TYPE_UNIT = 2,
@@ -97,14 +98,17 @@ write_heading (struct pprof *p)
   if (tally->nanoseconds || type == 0)
     type = names_add_text (p->names, tally->nanoseconds ? "cpu" : "events");
   const char *unit = tally->nanoseconds ? "nanoseconds" : "count";
-  write_value_type (p, PROFILE_SAMPLE_TYPE,
-		    names_add_text (p->names, "samples"), "count");
+  uint32_t samples = names_add_text (p->names, "samples");
+  write_value_type (p, PROFILE_SAMPLE_TYPE, samples, "count");
   write_value_type (p, PROFILE_SAMPLE_TYPE, type, unit);
   write_value_type (p, PROFILE_PERIOD_TYPE, type, unit);
+  /* Otherwise it is the last.  */
+  if (!tally_by_events (tally))
+    message_number (&p->profile, PROFILE_DEFAULT_SAMPLE_TYPE, samples);
 
   uint64_t period = tally->period;
   if (period == 0 && tally->total.samples > 0)
-    period = tally->total.weight / tally->total.samples;
+    period = tally->total.events / tally->total.samples;
   message_number (&p->profile, PROFILE_PERIOD, period);
   message_number (&p->profile, PROFILE_TIME_NANOS,
 		  p->names->setup->start_time);
@@ -129,7 +133,7 @@ write_sample (struct pprof *p, struct tally_row row)
     message_element (&p->part, row.key->frames[i] + 1);
   message_nest (&p->item, SAMPLE_LOCATION_ID, &p->part);
   message_element (&p->part, row.sum->samples);
-  message_element (&p->part, row.sum->weight);
+  message_element (&p->part, row.sum->events);
   message_nest (&p->item, SAMPLE_VALUE, &p->part);
 
   const struct thread *thread = tally_thread (p->tally, row.key->thread);

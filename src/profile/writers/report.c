@@ -20,7 +20,7 @@
 /* A longer name loses its template arguments, or failing that its middle.  */
 #define MAX_NAME 120
 
-/* The samples of a function, or of a thread name.  */
+/* The weight of a function, or of a thread name.  */
 struct heat
 {
   uint32_t id;
@@ -59,7 +59,13 @@ percent (uint64_t part, uint64_t whole)
   return 100.0 * (double) part / (double) whole;
 }
 
-/* Return a malloc'd array with no samples yet for each function.  */
+static double
+share (const struct tally *tally, uint64_t weight)
+{
+  return percent (weight, tally_weight (tally, &tally->total));
+}
+
+/* Return a malloc'd array with no weight yet for each function.  */
 static struct heat *
 cold_functions (const struct names *names)
 {
@@ -135,14 +141,13 @@ print_commands (FILE *out, const struct tally *tally)
   for (size_t i = 0; i < tally->stacks.count; i++)
     {
       struct tally_row row = tally_row (tally, i);
-      heat[row.key->thread].total += row.sum->samples;
+      heat[row.key->thread].total += tally_weight (tally, row.sum);
     }
   qsort (heat, count, sizeof *heat, by_total);
 
   fprintf (out, "\n%s\n", _("Commands"));
   for (size_t i = 0; i < count && i < MAX_COMMANDS; i++)
-    fprintf (out, "%7.2f%%  %s\n",
-	     percent (heat[i].total, tally->total.samples), heat[i].name);
+    fprintf (out, "%7.2f%%  %s\n", share (tally, heat[i].total), heat[i].name);
   free (heat);
 }
 
@@ -158,9 +163,9 @@ measure_functions (const struct tally *tally)
 	{
 	  struct heat *function = &heat[row.key->frames[j]];
 	  if (j == 0)
-	    function->self += row.sum->samples;
+	    function->self += tally_weight (tally, row.sum);
 	  if (function->last_row != i + 1)
-	    function->total += row.sum->samples;
+	    function->total += tally_weight (tally, row.sum);
 	  function->last_row = i + 1;
 	}
     }
@@ -175,9 +180,8 @@ print_table (FILE *out, const struct tally *tally, const char *title,
 	   _("Function"));
   for (size_t i = 0; i < count && i < MAX_LINES; i++)
     {
-      fprintf (out, "%7.2f%% %7.2f%%  ",
-	       percent (heat[i].self, tally->total.samples),
-	       percent (heat[i].total, tally->total.samples));
+      fprintf (out, "%7.2f%% %7.2f%%  ", share (tally, heat[i].self),
+	       share (tally, heat[i].total));
       print_function (out, &tally->names, &heat[i]);
     }
 }
@@ -192,16 +196,15 @@ print_callers (FILE *out, const struct tally *tally, const struct heat *callee)
     {
       struct tally_row row = tally_row (tally, i);
       if (row.depth > 1 && row.key->frames[0] == callee->id)
-	heat[row.key->frames[1]].total += row.sum->samples;
+	heat[row.key->frames[1]].total += tally_weight (tally, row.sum);
     }
   qsort (heat, names->functions.count, sizeof *heat, by_total);
 
-  fprintf (out, "%7.2f%%  ", percent (callee->self, tally->total.samples));
+  fprintf (out, "%7.2f%%  ", share (tally, callee->self));
   print_function (out, names, callee);
   for (size_t i = 0; i < MAX_CALLERS && heat[i].total > 0; i++)
     {
-      fprintf (out, "%16.2f%%  <- ",
-	       percent (heat[i].total, tally->total.samples));
+      fprintf (out, "%16.2f%%  <- ", share (tally, heat[i].total));
       print_function (out, names, &heat[i]);
     }
   free (heat);
@@ -222,6 +225,11 @@ write_report (struct tally *tally, FILE *out)
 	   _("%" PRIu64 " samples of %s, %.2f%% with incomplete stacks\n"),
 	   samples, names_text (names, tally->counter_name),
 	   percent (tally->incomplete, samples));
+  bool timelike = tally->timelike;
+  if (!timelike && tally_by_events (tally))
+    fprintf (out,
+	     _("Shares are of the %" PRIu64 " events that they stand for\n"),
+	     tally->total.events);
   print_commands (out, tally);
 
   size_t count = names->functions.count;
@@ -229,15 +237,19 @@ write_report (struct tally *tally, FILE *out)
   qsort (heat, count, sizeof *heat, by_total);
   while (count > 0 && heat[count - 1].total == 0)
     count--;
-  print_table (out, tally, _("By total time, with the functions called"), heat,
-	       count);
+  print_table (out, tally,
+	       timelike ? _("By total time, with the functions called")
+			: _("By total count, with the functions called"),
+	       heat, count);
 
   qsort (heat, count, sizeof *heat, by_self);
   while (count > 0 && heat[count - 1].self == 0)
     count--;
-  print_table (out, tally, _("By self time"), heat, count);
+  print_table (out, tally, timelike ? _("By self time") : _("By self count"),
+	       heat, count);
 
-  fprintf (out, "\n%s\n", _("Self time by caller"));
+  fprintf (out, "\n%s\n",
+	   timelike ? _("Self time by caller") : _("Self count by caller"));
   for (size_t i = 0; i < count && i < MAX_CALLEES; i++)
     print_callers (out, tally, &heat[i]);
   free (heat);

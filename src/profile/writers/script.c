@@ -57,7 +57,7 @@ write_heading (FILE *out, struct names *names, const struct stack *stack)
       names_text (names, names_add_text (names, event->sample.counter->name)));
 }
 
-/* Write CALL, which is at PLACE, with BEYOND added to its address.  */
+/* Write CALL, which is at LOCATION, with BEYOND added to its address.  */
 static void
 write_call (FILE *out, const struct names *names,
 	    const struct location *location, const struct call *call,

@@ -66,7 +66,7 @@ write_map (struct capture *capture, const struct event *event,
 	   const Dwfl_Mapping_Info *info, uint64_t shift)
 {
   /* Sysprof opens the file by itself, and checks its inode.  */
-  const char *path = info->name;
+  const char *path = info->name ?: "//anon";
   uint64_t inode = info->inode;
   struct stat status;
   if (info->path != NULL && info->path[0] == '/'
@@ -102,8 +102,6 @@ sysprof_maps_update (struct sysprof_maps *maps, struct capture *capture,
   Dwfl_Mapping_Info info = { .size = sizeof info };
   while (dwfl_mapping_info (stack->dwfl, info.end, &info) == 0)
     {
-      if (info.name == NULL)
-	continue;
       struct written_map map
 	  = { info.start, info.end, info.offset, info.file_id, 0 };
       while (next < old.count && old.at[next].start < map.start)

@@ -161,7 +161,7 @@ on_event (struct writer *writer, const struct event *event)
   struct sysprof_writer *self = (struct sysprof_writer *) writer;
   if (pass_frame (self, event) || self->setup->sysprof_header != NULL)
     return;
-  if (event->type == EVENT_LOST)
+  if (event->type == EVENT_LOST && event->lost != 0)
     write_loss (self, event);
   if (event->pid != event->tid || event->pid <= 0)
     return;

@@ -5,13 +5,13 @@ const $ = id => document.getElementById(id);
 
 const { profile, facts } = (() => {
   const data = JSON.parse($("profile").textContent);
-  const { title, counter, nanoseconds, lost } = data;
+  const { title, counter, nanoseconds, weighsEvents, lost } = data;
   return {
     profile: new Profile(data),
-    facts: { title, counter, nanoseconds, lost },
+    facts: { title, counter, nanoseconds, weighsEvents, lost },
   };
 })();
-const allSamples = profile.threads.reduce((sum, t) => sum + t.samples, 0);
+const allWeight = profile.threads.reduce((sum, t) => sum + t.weight, 0);
 const graph = new Graph($("graph"));
 
 function percent(part, whole) {
@@ -19,10 +19,14 @@ function percent(part, whole) {
   return `${share.toFixed(share > 0 && share < 1 ? 2 : 1)}%`;
 }
 
-// Such as "1,234 samples (1.23 s)".
-function amount(samples) {
-  const text = `${samples.toLocaleString("en")} sample${samples === 1 ? "" : "s"}`;
-  const ms = facts.nanoseconds / 1e6 * samples / allSamples;
+// The stacks of NODE that pass TEST, such as "1,234 samples (1.23 s)".
+function amount(node, test = () => true) {
+  const count = (n, unit) => `${n.toLocaleString("en")} ${unit}${n === 1 ? "" : "s"}`;
+  const text = count(graph.tree.sum(test, node, profile.samples), "sample");
+  const weight = graph.tree.sum(test, node);
+  if (facts.weighsEvents)
+    return `${text} (${count(weight, "event")})`;
+  const ms = facts.nanoseconds / 1e6 * weight / allWeight;
   if (!ms)
     return text;
   return `${text} (${ms < 1000 ? `${+ms.toPrecision(3)} ms`
@@ -34,20 +38,20 @@ function amount(samples) {
 // Group THREADS by KEY, busiest first.  The busiest thread leads each group.
 function groupThreads(threads, key) {
   const groups = new Map();
-  for (const thread of [...threads].sort((a, b) => b.samples - a.samples)) {
+  for (const thread of [...threads].sort((a, b) => b.weight - a.weight)) {
     if (!groups.has(thread[key]))
-      groups.set(thread[key], { thread, samples: 0 });
-    groups.get(thread[key]).samples += thread.samples;
+      groups.set(thread[key], { thread, weight: 0 });
+    groups.get(thread[key]).weight += thread.weight;
   }
-  return [...groups.values()].sort((a, b) => b.samples - a.samples);
+  return [...groups.values()].sort((a, b) => b.weight - a.weight);
 }
 
 // A list of options that each choose the THREADS with one value of KEY.
 function choices(label, threads, key) {
   const list = element("optgroup", "", { label });
-  for (const { thread, samples } of groupThreads(threads, key)) {
+  for (const { thread, weight } of groupThreads(threads, key)) {
     const name = key === "name" ? thread.name : `${thread.name} ${thread[key]}`;
-    list.append(element("option", `${name} (${percent(samples, allSamples)})`,
+    list.append(element("option", `${name} (${percent(weight, allWeight)})`,
       { wanted: other => other[key] === thread[key] }));
   }
   return list;
@@ -72,18 +76,18 @@ function rebuild() {
 }
 
 function summarize(tree) {
-  const total = tree.root.samples;
+  const total = tree.root.weight;
   const reasons = new Map();
   const incomplete = tree.sum(s => {
     const reason = profile.stopReason(s);
     if (reason)
-      reasons.set(reason, (reasons.get(reason) ?? 0) + profile.samples[s]);
+      reasons.set(reason, (reasons.get(reason) ?? 0) + profile.weight[s]);
     return reason;
   });
   const inferred = tree.sum(s => profile.inferred[s]);
 
   const parts = [
-    amount(total) + (facts.counter && ` of ${facts.counter}`),
+    amount(tree.root) + (facts.counter && ` of ${facts.counter}`),
     element("span", `${percent(incomplete, total)} incomplete stacks`, {
       className: incomplete > total / 20 ? "warning" : "",
       title: [...reasons].map(([why, n]) => `${why} ${percent(n, total)}`)
@@ -108,9 +112,9 @@ function zoom(node, tree = graph.tree) {
 
 function search() {
   const text = $("search").value;
-  const samples = graph.tree.search(text);
+  const weight = graph.tree.search(text);
   $("matched").value
-    = text && `${percent(samples, graph.tree.root.samples)} matched`;
+    = text && `${percent(weight, graph.tree.root.weight)} matched`;
   graph.paint();
 }
 
@@ -118,18 +122,18 @@ function describe(node) {
   const { tree, focus } = graph;
   if (node.partial)
     return [element("b", `${node.children.length} narrow frames`),
-      element("div", amount(node.samples))];
+      element("div", amount(node))];
   const { name, file, kind } = node.function;
-  const self = tree.self(node);
-  let share = `${percent(node.samples, tree.root.samples)} of all`;
+  const self = s => tree.isSelf(node, s);
+  let share = `${percent(node.weight, tree.root.weight)} of all`;
   if (focus.depth > 0 && node.depth > focus.depth)
-    share += `, ${percent(node.samples, focus.samples)} of the zoomed frame`;
+    share += `, ${percent(node.weight, focus.weight)} of the zoomed frame`;
   return [
     element("b", name),
     element("small", [kind !== "user" && node.parent && KINDS[kind].label, file]
       .filter(Boolean).join(" \u00b7 ")),
-    element("div", `${amount(node.samples)}, ${share}`),
-    element("div", self ? `Self: ${amount(self)}` : ""),
+    element("div", `${amount(node)}, ${share}`),
+    element("div", tree.sum(self, node) ? `Self: ${amount(node, self)}` : ""),
   ];
 }
 
@@ -154,7 +158,7 @@ function hover(event) {
 function neighbor(key) {
   const { tree, focus } = graph;
   const siblings = (!focus.partial && focus.parent?.children) || [];
-  const widest = (a, b) => b.samples > (a?.samples ?? 0) ? b : a;
+  const widest = (a, b) => b.weight > (a?.weight ?? 0) ? b : a;
   return {
     ArrowLeft: siblings[siblings.indexOf(focus) - 1],
     ArrowRight: siblings[siblings.indexOf(focus) + 1],

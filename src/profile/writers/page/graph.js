@@ -93,7 +93,7 @@ class Graph {
 
   // Set this.rows to the nodes at each depth.
   layOut() {
-    this.scale = this.width / this.focus.samples;
+    this.scale = this.width / this.focus.weight;
     this.rows = [];
     for (let node = this.focus; node; node = node.parent)
       this.rows[node.depth] = [node];
@@ -121,14 +121,14 @@ class Graph {
       width = 0;
     };
     for (const child of this.tree.children(node)) {
-      const wide = child.samples * this.scale >= MIN_BOX;
+      const wide = child.weight * this.scale >= MIN_BOX;
       if (width > (wide ? 0 : SHARED_BOX))
         flush();
       if (wide) {
         row.push(child);
       } else {
         narrow.push(child);
-        width += child.samples * this.scale;
+        width += child.weight * this.scale;
       }
     }
     flush();
@@ -140,7 +140,7 @@ class Graph {
       return { x: 0, width: this.width, shared: false };
     return {
       x: (node.before - this.focus.before) * this.scale,
-      width: node.samples * this.scale,
+      width: node.weight * this.scale,
       shared: node.depth < depth,
     };
   }

@@ -5,8 +5,9 @@
 //   threads    [pid, tid, name] of each thread
 //   functions  [name, index in files, kind] of each function
 //   stacks     for each in turn: its thread, 1 if it was inferred, its
-//              samples, its depth, how many outer frames it shares with the
-//              stack before, and its other functions from the outermost
+//              samples, its weight, its depth, how many outer frames it
+//              shares with the stack before, and its other functions from the
+//              outermost
 class Profile {
   constructor(data) {
     this.functions = data.functions.map(
@@ -19,7 +20,7 @@ class Profile {
         commands.set(name, this.functions.length);
         this.functions.push({ name, file: "", kind: "command" });
       }
-      return { pid, tid, name, frame: commands.get(name), samples: 0 };
+      return { pid, tid, name, frame: commands.get(name), weight: 0 };
     });
 
     this.readStacks(data.stacks);
@@ -31,19 +32,21 @@ class Profile {
     let count = 0;
     let size = 0;
     for (let at = 0; at < numbers.length; count++) {
-      size += 1 + numbers[at + 3];
-      at += 5 + numbers[at + 3] - numbers[at + 4];
+      size += 1 + numbers[at + 4];
+      at += 6 + numbers[at + 4] - numbers[at + 5];
     }
     this.thread = new Uint32Array(count);
     this.inferred = new Uint8Array(count);
     this.samples = new Float64Array(count);
+    this.weight = new Float64Array(count);
     const start = this.start = new Uint32Array(count + 1);
     const frames = this.frames = new Uint32Array(size);
 
     for (let s = 0, at = 0; s < count; s++) {
       const thread = this.threads[this.thread[s] = numbers[at++]];
       this.inferred[s] = numbers[at++];
-      thread.samples += this.samples[s] = numbers[at++];
+      this.samples[s] = numbers[at++];
+      thread.weight += this.weight[s] = numbers[at++];
       start[s + 1] = start[s] + 1 + numbers[at++];
       const shared = 1 + numbers[at++];
       if (s > 0)
@@ -84,17 +87,18 @@ class Tree {
       depth: 0,
       from: 0,
       to: this.order.length,
-      before: 0, // The samples to the left of it.
-      samples: this.sum(() => true),
+      before: 0, // The weight to the left of it.
+      weight: this.sum(() => true),
     };
   }
 
-  // The samples of the stacks of NODE that pass TEST.
-  sum(test, node = { from: 0, to: this.order.length }) {
+  // The weight, or other VALUES, of the stacks of NODE that pass TEST.
+  sum(test, node = { from: 0, to: this.order.length },
+    values = this.profile.weight) {
     let total = 0;
     for (let i = node.from; i < node.to; i++)
       if (test(this.order[i]))
-        total += this.profile.samples[this.order[i]];
+        total += values[this.order[i]];
     return total;
   }
 
@@ -112,7 +116,7 @@ class Tree {
 
   // Sort the run of NODE by the next frame, and return the new runs.
   split(node) {
-    const { functions, samples } = this.profile;
+    const { functions, weight } = this.profile;
     const childOf = (f, total) => ({
       function: functions[f],
       parent: node,
@@ -121,7 +125,7 @@ class Tree {
       from: node.from,
       to: node.to,
       before: node.before,
-      samples: total,
+      weight: total,
     });
 
     // Most often, all stacks go on alike.
@@ -131,7 +135,7 @@ class Tree {
     while (alike < node.to && this.frame(this.order[alike], node.depth) === first)
       alike++;
     if (alike === node.to)
-      return first < 0 ? [] : [childOf(first, node.samples)];
+      return first < 0 ? [] : [childOf(first, node.weight)];
 
     const groups = new Map();
     const ended = [];
@@ -148,11 +152,11 @@ class Tree {
     }
 
     const runs = Array.from(groups, ([f, stacks]) => ({
-      child: childOf(f, stacks.reduce((total, s) => total + samples[s], 0)),
+      child: childOf(f, stacks.reduce((total, s) => total + weight[s], 0)),
       stacks,
     }));
     runs.sort(({ child: a }, { child: b }) =>
-      (this.inverted && b.samples - a.samples)
+      (this.inverted && b.weight - a.weight)
       || a.function.rank - b.function.rank);
 
     let { from, before } = node;
@@ -162,7 +166,7 @@ class Tree {
         this.order[from++] = s;
       child.to = from;
       child.before = before;
-      before += child.samples;
+      before += child.weight;
     }
     this.order.set(ended, from);
     return runs.map(run => run.child);
@@ -178,19 +182,17 @@ class Tree {
       from: first.from,
       to: last.to,
       before: first.before,
-      samples: last.before + last.samples - first.before,
+      weight: last.before + last.weight - first.before,
     };
   }
 
-  // The samples of NODE in which its function was the one running.
-  self(node) {
-    if (this.inverted)
-      return node.depth === 1 ? node.samples : 0;
-    return this.sum(s => this.frame(s, node.depth) < 0, node);
+  // Whether the function of NODE was the one running in its stack S.
+  isSelf(node, s) {
+    return this.inverted ? node.depth === 1 : this.frame(s, node.depth) < 0;
   }
 
   // Mark the functions that hold TEXT or match it as a regular expression,
-  // and return the samples that have one.
+  // and return the weight of the stacks that have one.
   search(text) {
     const { functions, frames, start } = this.profile;
     const lower = text.toLowerCase();
