@@ -235,7 +235,8 @@ typedef struct
   const unsigned char *build_id;
   size_t build_id_len;
   /* In nanoseconds since the epoch, a time no earlier than that of the
-     mapping.  A file written later has to match by build ID.  */
+     mapping.  A file that may have been written later has to match by build
+     ID.  */
   int64_t time;
   /* Likewise for when a late build ID was read.  TIME is the default.  */
   int64_t build_id_time;

@@ -65,6 +65,8 @@ try_fd (struct search *search, int fd, const char *path,
   if (file == NULL)
     return search->not_elf || search->error != DWFL_E_NOERROR;
 
+  if (same && evidence == BY_INODE)
+    same = !__libdwfl_may_be_overwritten (wanted, &file->contents.image, &st);
   if (wanted->build_id_len > 0)
     {
       bool has_id = image_has_build_id (

@@ -13,6 +13,7 @@
 # define GET_GENERATION _IOR ('v', 1, long)
 # define TMPFS_TYPE 0x01021994
 #endif
+#include "files/debug-file.h"
 #include "files/mapping-identity.h"
 #include "files/open-regular.h"
 
@@ -20,8 +21,8 @@ void internal_function
 __libdwfl_want (struct wanted *wanted, const Dwfl *dwfl,
 		const Dwfl_Mapping *mapping)
 {
-  bool other
-      = tracker_flag (dwfl->view->elftab->common, DWFL_TRACKER_OTHER_MACHINE);
+  const struct tracker_common *common = dwfl->view->elftab->common;
+  bool other = tracker_flag (common, DWFL_TRACKER_OTHER_MACHINE);
   *wanted = (struct wanted){
     .name = mapping->name ?: mapping->path ?: "",
     .identity = { makedev (mapping->dev_major, mapping->dev_minor),
@@ -32,11 +33,12 @@ __libdwfl_want (struct wanted *wanted, const Dwfl *dwfl,
     .build_id_time = mapping->build_id_time ?: mapping->time,
     .late = (mapping->flags & DWFL_MAPPING_LATE_BUILD_ID) && !other,
     .other_machine = other,
+    .build_id_cache = common->options.build_id_cache,
   };
 }
 
 /* Either time alone can be late without a write: the one was set, or the other
-   came with a new link.  */
+   came with a new link.  See also __libdwfl_may_be_overwritten.  */
 static bool
 written_since (const struct wanted *wanted, const struct stat *st)
 {
@@ -95,16 +97,57 @@ __libdwfl_is_mapped_file (struct wanted *wanted, int fd, const struct stat *st)
   return false;
 }
 
+/* A package manager replaces a file and never overwrites it, while every run
+   of perf that links libc into its cache changes that one's ctime.  */
+static bool
+is_packaged (const char *name)
+{
+  return ((startswith (name, "/usr/") && !startswith (name, "/usr/local/"))
+	  || startswith (name, "/lib/") || startswith (name, "/lib64/")
+	  || startswith (name, "/bin/") || startswith (name, "/sbin/"));
+}
+
+/* Whether perf has linked IMAGE, with status ST, as it is now.  */
+static bool
+is_linked_by_perf (const struct wanted *wanted, const struct file_image *image,
+		   const struct stat *st)
+{
+  /* The cache may be another user's, if the build ID came from there.  */
+  if (wanted->late)
+    return st->st_nlink > 1;
+
+  char path[SHARED_PATH_MAX];
+  struct stat cached;
+  return (wanted->build_id_cache != NULL && image->build_id_len > 0
+	  && __libdwfl_build_id_path (path, sizeof path,
+				      wanted->build_id_cache, image->build_id,
+				      image->build_id_len, "/elf")
+	  && stat (path, &cached) == 0 && same_inode (&cached, st));
+}
+
 bool internal_function
-__libdwfl_file_may_be_wanted (const struct wanted *wanted,
+__libdwfl_may_be_overwritten (struct wanted *wanted,
+			      const struct file_image *image,
+			      const struct stat *st)
+{
+  if (nanoseconds (&st->st_ctim) <= wanted->time || st->st_nlink == 0
+      || is_packaged (wanted->name) || is_linked_by_perf (wanted, image, st))
+    return false;
+  wanted->retry_from = nanoseconds (&st->st_ctim);
+  return true;
+}
+
+bool internal_function
+__libdwfl_file_may_be_wanted (struct wanted *wanted,
 			      const struct dwfl_shared_file *file)
 {
+  const struct file_image *image = &file->contents.image;
   if (wanted->build_id_len > 0)
-    return image_has_build_id (&file->contents.image, wanted->build_id,
-			       wanted->build_id_len);
-  return (wanted->other_machine || file->contents.image.st.st_mode == 0
-	  || (inode_agrees (wanted->identity.inode, &file->contents.image.st)
-	      && !written_since (wanted, &file->contents.image.st)));
+    return image_has_build_id (image, wanted->build_id, wanted->build_id_len);
+  return (wanted->other_machine || image->st.st_mode == 0
+	  || (inode_agrees (wanted->identity.inode, &image->st)
+	      && !written_since (wanted, &image->st)
+	      && !__libdwfl_may_be_overwritten (wanted, image, &image->st)));
 }
 
 static bool

@@ -17,7 +17,8 @@ struct wanted
   int64_t build_id_time;
   bool late; /* The build ID is to be checked against the inode.  */
   bool other_machine;
-  /* The modification time of a file that was turned down only for that.  */
+  const char *build_id_cache; /* Or NULL.  */
+  /* When a file was changed that was turned down only for that.  */
   int64_t retry_from;
 };
 
@@ -34,8 +35,16 @@ extern bool __libdwfl_is_recorded_inode (const struct wanted *wanted, int fd,
 					 const struct stat *st)
     internal_function;
 
+/* Whether IMAGE, which with status ST has passed for the mapped file, may have
+   been written since and then given an old modification time, as by "cp -p".
+   Only its ctime tells, which also changes for harmless reasons.  */
+extern bool __libdwfl_may_be_overwritten (struct wanted *wanted,
+					  const struct file_image *image,
+					  const struct stat *st)
+    internal_function;
+
 /* Whether nothing that is known contradicts FILE.  */
-extern bool __libdwfl_file_may_be_wanted (const struct wanted *wanted,
+extern bool __libdwfl_file_may_be_wanted (struct wanted *wanted,
 					  const struct dwfl_shared_file *file)
     internal_function;
 

@@ -4,14 +4,17 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import perfdata as p
-from harness import TestCase, build, changed, events, samples, total
+from harness import TestCase, build, changed, events, record, samples, total
 from perfdata import Writer
 
 WRITER = Writer()
 MISSING = r'^a;\[missing file\];\[app\]$'
+# The linker's own build ID does not depend on the names of functions.
+OTHER_ID = '-Wl,--build-id=0x' + 'b' * 40
 
 
 def build_id(path):
@@ -28,8 +31,9 @@ def run_of(path, inode, pid=None):
                             identity=(8, 1, inode, 0))
         if pid is not None:
             event = changed(event, pid=pid, tid=pid)
+        # A file that is newer than the run cannot have been mapped in it.
         if event.kind != p.ROUND:
-            result.append(event)
+            result.append(changed(event, time=event.time + 3600 * 10**9))
     return result
 
 
@@ -43,7 +47,6 @@ class Files(TestCase):
     def place(self, name):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        # A file that is newer than the run cannot have been mapped in it.
         shutil.copy2('a', path)
         return path
 
@@ -130,3 +133,59 @@ class Files(TestCase):
         earlier = path.stat().st_mtime - 60
         os.utime('input', (earlier, earlier))
         self.assert_missing(self.fold(None))
+
+    def test_copy_of_recording_after_rebuild(self):
+        """The date of the copy does not tell when perf read the build ID."""
+        path = self.place('app')
+        data = record(f'{path} spin')
+        time.sleep(0.7)
+        path.unlink()
+        shutil.copy('a', path)
+        self.assert_found(self.fold(data, pipe=True))
+        self.assert_found(self.fold(data))
+        os.utime('input', (time.time() + 3600,) * 2)
+        self.assert_found(self.fold(None))
+
+    def test_copy_of_recording_after_overwrite(self):
+        path = self.place('app')
+        data = record(f'{path} spin', output='-')
+        build(self.folder / 'new', '-DLEAF=leaf_b', OTHER_ID)
+        path.write_bytes((self.folder / 'new').read_bytes())
+        Path('input').write_bytes(data)
+        os.utime('input', (time.time() + 3600,) * 2)
+        self.assertEqual(total(self.fold(None), 'leaf_'), 0)
+
+    def overwrite_with_old_time(self, path):
+        build(self.folder / 'new', '-DLEAF=leaf_b', OTHER_ID)
+        os.utime(self.folder / 'new', (1, 1))
+        shutil.copy2(self.folder / 'new', path)
+
+    def test_overwritten_with_old_time(self):
+        """As by 'cp -p'.  A link from perf's cache is no such change."""
+        path = self.place('app')
+        self.assert_found(self.fold(record(f'{path} spin', output='-')))
+        cached = (self.folder / '.debug/.build-id' / self.id[:1].hex()
+                  / self.id[1:].hex())
+        cached.mkdir(parents=True)
+        time.sleep(0.05)
+        os.link(path, cached / 'elf')
+        home = {**os.environ, 'HOME': str(self.folder)}
+        self.assert_found(self.fold(None, env=home))
+
+        self.overwrite_with_old_time(path)
+        self.assertEqual(total(self.fold(None, env=home), 'leaf_'), 0)
+        (cached / 'elf').unlink()
+        self.assertEqual(total(self.fold(None, env=home), 'leaf_'), 0)
+
+    def test_overwritten_with_old_time_while_recording(self):
+        """The listed build ID is then that of the second program."""
+        self.place('app')
+        self.overwrite_with_old_time(self.folder / 'next')
+        stacks = self.fold(record(
+            f"sh -c 'cd {self.folder}; ./app spin; cp -p next app; "
+            "./app spin; exit'"))
+        first = re.search(r'pid (\d+) tid \d+ \(app\)',
+                          self.tool(None, '-v') and self.said)[1]
+        self.assert_whole(stacks, 'leaf_b', ';main')
+        self.assertEqual(
+            total(self.fold(None, f'--only-pid={first}'), 'leaf_'), 0)
