@@ -49,6 +49,9 @@ struct source
   uint64_t tracker_flags;
   /* We take the samples ourselves.  */
   bool sampling;
+  /* A loss that is not only of samples was of other events, and not just
+     perhaps.  */
+  bool sorts_losses;
   /* If so, this is what completes their stacks, or NULL.  */
   struct completer *completer;
   /* The events are known to be of the last few seconds, so /proc can make

@@ -29,6 +29,7 @@ describe (struct perf_event_attr *attr, unsigned int stack_size)
 {
   *attr = base_attributes ();
   attr->config = PERF_COUNT_SW_CPU_CLOCK;
+  attr->freq = 1;
   attr->sample_freq = FREQUENCY;
   attr->sample_type
       = (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID

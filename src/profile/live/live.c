@@ -280,6 +280,7 @@ live_open (const struct live_options *options,
     /* Every mapping of a command comes as an event.  */
     .tracker_flags = options->command != NULL ? DWFL_TRACKER_NO_AUTO_MAPS : 0,
     .sampling = true,
+    .sorts_losses = options->n_adopted == 0,
     .current = true,
   };
   if (prepare (live, options))

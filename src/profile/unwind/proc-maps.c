@@ -99,11 +99,11 @@ proc_maps_before (struct proc_maps *maps, struct thread *leader)
 	   || (source->setup.live && since_read (process) > POLL_INTERVAL));
   else
     due = (source->current && process->losses != maps->losses
-	   && (source->sampling || since_read (process) > POLL_INTERVAL));
+	   && (source->sorts_losses || since_read (process) > POLL_INTERVAL));
 
-  /* Other sources cannot tell lost samples from lost mappings.  We can, and
-     no names are better than those of code that was replaced.  */
-  if (due && !read_map (maps, leader) && source->sampling)
+  /* After a sure loss, no names are better than those of code that may have
+     been replaced.  */
+  if (due && !read_map (maps, leader) && source->sorts_losses)
     dwfl_process_tracker_report_exec (maps->tracker, leader->tid);
 }
 
