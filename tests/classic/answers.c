@@ -4,7 +4,7 @@
 
    symbols FILE, lines FILE, rows FILE, core CORE PROGRAM, process PID
 		       Ask, and print the answers.
-   limit N, brief 0|1, elf FILE, debug FILE, signature BITS
+   limit N, brief 0|1, elf FILE, debug FILE, signature BITS, spacing N
 		       Change a member of struct settings.  "-" is no file.
    run COMMAND         Run a shell command.
    inputs FILE OFFSET, scribble FILE, hold FILE, release
@@ -160,6 +160,8 @@ carry_out (char **words)
 	settings.debug_file = next_file (&words);
       else if (IS ("signature"))
 	settings.signature = next_number (&words);
+      else if (IS ("spacing"))
+	settings.spacing = next_number (&words);
       else if (IS ("run"))
 	REQUIRE (system (next_word (&words)) == 0);
       else if (IS ("inputs"))

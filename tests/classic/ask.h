@@ -32,6 +32,10 @@ struct settings
   const char *elf_file;	  /* What find_elf gives in place of the module's.  */
   const char *debug_file; /* Likewise.  "none" is not found.  */
   Dwarf_Word signature;	  /* Bits that AArch64 sets in return addresses.  */
+
+  /* If not 0, copies of the file that lie so far apart come and go, between
+     stacks and between frames.  */
+  Dwarf_Addr spacing;
 };
 
 extern __thread struct settings settings;
@@ -102,7 +106,9 @@ enum
   WALK_NAMES = 8,
 };
 
-void print_stack (Dwfl *dwfl, pid_t tid, unsigned style, size_t max_frames);
+/* AT_FRAME, unless it is NULL, is called with the number of each frame.  */
+void print_stack (Dwfl *dwfl, pid_t tid, unsigned style, size_t max_frames,
+		  void (*at_frame) (size_t));
 void ask_core (const char *core, const char *program);
 void ask_process (pid_t pid);
 

@@ -8,6 +8,7 @@
 #define TID 42
 #define STACK 0x70000000
 #define DEPTH 4
+#define COPIES 5
 
 /* The highest register that any machine can be given.  */
 #define REGISTERS 128
@@ -32,6 +33,39 @@ is_missing (uint64_t key)
   return current->round > 0 && draw (0) % 4 == 0 && draw (~key) % 4 == 0;
 }
 
+static Dwarf_Addr
+copy_at (uint64_t which)
+{
+  return current->low + which % COPIES * settings.spacing;
+}
+
+static void
+report_copy (uint64_t which)
+{
+  const struct subject *subject = current->subject;
+  Dwarf_Addr low = copy_at (which);
+  REQUIRE (dwfl_report_module (current->dwfl, subject->path, low,
+			       low + subject->high - subject->low)
+	   != NULL);
+}
+
+/* Add a module, as perf does when it meets a frame, or start anew with two. */
+static void
+change_modules (size_t frame)
+{
+  uint64_t x = draw (1000 + frame);
+  if (x % 16 > 2)
+    return;
+  if (x % 16 == 0)
+    {
+      dwfl_report_begin (current->dwfl);
+      report_copy (0);
+    }
+  report_copy (x >> 8);
+  if (x % 16 < 2)
+    REQUIRE (dwfl_report_end (current->dwfl, NULL, NULL) == 0);
+}
+
 /* Mostly an address in some row, so that stacks go on.  */
 static Dwarf_Word
 word_for (uint64_t key)
@@ -50,7 +84,7 @@ word_for (uint64_t key)
     case 3:
       return STACK + (x >> 8 & 0xfff8);
     default:
-      return ((current->low + offsets->at[(x >> 8) % offsets->count] + 1)
+      return ((copy_at (x >> 4) + offsets->at[(x >> 8) % offsets->count] + 1)
 	      | (x % 2 ? settings.signature : 0));
     }
 }
@@ -131,7 +165,8 @@ ask_row (const struct question *question)
 	TID, &callbacks[question->round == 2], &current));
   print_stack (question->dwfl, TID,
 	       question->round == 0 ? WALK_REGISTERS : draw (-1) % WALK_STYLES,
-	       question->round == 0 ? 2 : DEPTH);
+	       question->round == 0 ? 2 : DEPTH,
+	       settings.spacing != 0 ? change_modules : NULL);
 }
 
 /* Return the row that holds ADDRESS, and set *END to where it ends.  */

@@ -18,6 +18,14 @@ $settle
 each_file rows 1000 eh_frame.so debug_frame.so
 saw '^frame 2 .* dwarf' '^activation 1'
 
+# Modules that come and go, also in the middle of a stack.  Which of two that
+# overlap has an address depends on fix-adjacent-modules.
+small_library one.so one 8
+$settle
+as_stock limit 500 spacing 0x10000 rows one.so
+saw '^frame 3 .* eh_frame' '^find_elf one.so 20040000'
+same limit 500 spacing 0x180 rows one.so spacing 0x2000 rows one.so
+
 # Signed return addresses.
 echo 'void g (void); void f (void) { g (); g (); }' |
   clang --target=aarch64-linux-gnu -mbranch-protection=pac-ret -fuse-ld=lld \

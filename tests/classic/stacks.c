@@ -15,6 +15,7 @@ struct walk
   unsigned style;
   size_t frames;
   size_t max_frames;
+  void (*at_frame) (size_t);
 };
 
 /* Each register is NUMBER=VALUE, or NUMBER=? if unknown.  An error is printed
@@ -60,6 +61,8 @@ print_frame (Dwfl_Frame *frame, void *arg)
     print_registers (frame);
   say ("\n");
 
+  if (walk->at_frame != NULL)
+    walk->at_frame (walk->frames);
   if ((walk->style & WALK_ACTIVATION) != 0)
     {
       bool activation;
@@ -78,9 +81,10 @@ print_result (int result)
 }
 
 void
-print_stack (Dwfl *dwfl, pid_t tid, unsigned style, size_t max_frames)
+print_stack (Dwfl *dwfl, pid_t tid, unsigned style, size_t max_frames,
+	     void (*at_frame) (size_t))
 {
-  struct walk walk = { .style = style, .max_frames = max_frames };
+  struct walk walk = { style, 0, max_frames, at_frame };
   dwfl_errno ();
   print_result (dwfl_getthread_frames (dwfl, tid, print_frame, &walk));
 }
@@ -121,8 +125,8 @@ ask_threads (Dwfl *dwfl, int round)
 	style |= WALK_NAMES;
       print_result (dwfl_getthreads (dwfl, print_thread, &style));
     }
-  print_stack (dwfl, dwfl_pid (dwfl), WALK_REGISTERS, 3);
-  print_stack (dwfl, INT32_MAX, 0, 1);
+  print_stack (dwfl, dwfl_pid (dwfl), WALK_REGISTERS, 3, NULL);
+  print_stack (dwfl, INT32_MAX, 0, 1, NULL);
   REQUIRE (dwfl_getmodules (dwfl, print_module, NULL, 0) == 0);
   dwfl_end (dwfl);
 }
