@@ -6,34 +6,64 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
-#include <sys/resource.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "../common/clock.h"
 #include "preemption.h"
 
-static long
-count_switches (void)
+/* If the kernel switches to us at once, we wait for next to no time.  Any
+   longer, and the sampled thread has gone on meanwhile.  */
+#define MAX_WAIT 3000
+
+/* Returns zeros if the kernel does not count.  */
+static struct schedstat
+read_schedstat (const struct preemption *preemption)
 {
-  struct rusage usage = { .ru_nvcsw = 0 };
-  getrusage (RUSAGE_THREAD, &usage);
-  return usage.ru_nvcsw + usage.ru_nivcsw;
+  char text[80] = "";
+  struct schedstat counts = { 0, 0 };
+  char *next = text;
+  if (pread (preemption->schedstat_fd, text, sizeof text - 1, 0) > 0)
+    {
+      strtoull (next, &next, 10);
+      counts.waited = strtoull (next, &next, 10);
+      counts.turns = strtoull (next, &next, 10);
+    }
+  return counts;
 }
 
 void
-preemption_begin (struct preemption *preemption)
+preemption_init (struct preemption *preemption)
 {
-  preemption->switches = count_switches ();
+  *preemption = (struct preemption){
+    .schedstat_fd = open ("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC)
+  };
+}
+
+void
+preemption_wait (struct preemption *preemption, struct pollfd *list,
+		 nfds_t count)
+{
+  preemption->before = read_schedstat (preemption);
+  poll (list, count, -1);
   preemption->cpu = sched_getcpu ();
   preemption->woke_at = clock_ns (CLOCK_MONOTONIC);
+}
+
+static void
+close_state (struct preemption *preemption)
+{
+  if (preemption->tid != 0)
+    close (preemption->state_fd);
+  preemption->tid = 0;
 }
 
 void
 preemption_free (struct preemption *preemption)
 {
-  if (preemption->tid != 0)
-    close (preemption->state_fd);
-  preemption->tid = 0;
+  close_state (preemption);
+  if (preemption->schedstat_fd >= 0)
+    close (preemption->schedstat_fd);
 }
 
 static bool
@@ -45,7 +75,7 @@ is_runnable (struct preemption *preemption, pid_t tid)
 	 what "stat" does.  */
       char path[32];
       snprintf (path, sizeof path, "/proc/%d/syscall", tid);
-      preemption_free (preemption);
+      close_state (preemption);
       preemption->state_fd = open (path, O_RDONLY | O_CLOEXEC);
       if (preemption->state_fd < 0)
 	return false;
@@ -53,7 +83,7 @@ is_runnable (struct preemption *preemption, pid_t tid)
     }
   char state = '\0';
   if (pread (preemption->state_fd, &state, 1, 0) != 1)
-    preemption_free (preemption);
+    close_state (preemption);
   return state == 'r';
 }
 
@@ -61,8 +91,11 @@ bool
 preemption_holds (struct preemption *preemption, const struct event *event)
 {
   /* A thread that sleeps may have given up the CPU by itself.  */
-  return (event->cpu == preemption->cpu
-	  && (uint64_t) preemption->woke_at - event->time <= PREEMPTION_DELAY
-	  && is_runnable (preemption, event->tid)
-	  && count_switches () == preemption->switches);
+  if (event->cpu != preemption->cpu
+      || (uint64_t) preemption->woke_at - event->time > PREEMPTION_DELAY
+      || !is_runnable (preemption, event->tid))
+    return false;
+  struct schedstat now = read_schedstat (preemption);
+  return (now.turns == preemption->before.turns + 1
+	  && now.waited - preemption->before.waited <= MAX_WAIT);
 }

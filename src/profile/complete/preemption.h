@@ -4,6 +4,8 @@
 #ifndef PROFILE_PREEMPTION_H
 #define PROFILE_PREEMPTION_H 1
 
+#include <poll.h>
+
 #include "../common/event.h"
 
 /* If a sample wakes a thread of ours on the sample's own CPU, the kernel
@@ -13,17 +15,28 @@ struct preemption
 {
   int cpu;
   int64_t woke_at;
-  long switches; /* How often we had lost the CPU by then.  */
-  pid_t tid;	 /* The last thread asked about, or 0.  */
-  int state_fd;	 /* Tells whether that is runnable.  */
+
+  /* What the scheduler had counted for our thread before it slept.  */
+  int schedstat_fd;
+  struct schedstat
+  {
+    uint64_t waited; /* For a CPU, in nanoseconds.  */
+    uint64_t turns;  /* On one.  */
+  } before;
+
+  pid_t tid;	/* The last thread asked about, or 0.  */
+  int state_fd; /* Tells whether that is runnable.  */
 };
 
-/* The most nanoseconds that a sample takes to be written and to wake us.
-   After more, the kernel has let the thread finish its time slice.  */
+/* The most nanoseconds that a sample takes to be written and to wake us.  */
 #define PREEMPTION_DELAY 100000
 
-/* Note that the calling thread has just woken.  PREEMPTION starts as zero.  */
-void preemption_begin (struct preemption *preemption);
+/* All calls must come from one thread.  */
+void preemption_init (struct preemption *preemption);
+
+/* Sleep until one of the COUNT descriptors in LIST is ready.  */
+void preemption_wait (struct preemption *preemption, struct pollfd *list,
+		      nfds_t count);
 
 /* Return whether the thread of the sample EVENT has been waiting for our CPU
    from that sample until now.  */

@@ -23,7 +23,8 @@ enum
 {
   /* Threads that start while we attach are looked for this often at most.  */
   MAX_ROUNDS = 4,
-  /* For /proc, mapped files, their debug files and the output.  */
+  /* For /proc, mapped files, their debug files and the output.  Each
+     CPU's thread takes two more.  */
   RESERVED_FDS = 12,
   MAX_OVERSAMPLING = 16,
   MAX_FAST_FREQUENCY = 20000,
@@ -56,7 +57,7 @@ count_spare_fds (struct sampler *sampler, int fd)
 {
   struct rlimit limit = { 0, 0 };
   getrlimit (RLIMIT_NOFILE, &limit);
-  rlim_t needed = (rlim_t) fd + 1 + RESERVED_FDS + sampler->n_cpus;
+  rlim_t needed = (rlim_t) fd + 1 + RESERVED_FDS + 2 * sampler->n_cpus;
   if (limit.rlim_cur < needed)
     return EMFILE;
   sampler->spare_fds = MIN (limit.rlim_cur - needed, INT_MAX);

@@ -74,13 +74,13 @@ run (void *arg)
   pthread_setname_np (pthread_self (), "stack-reader");
   move_to (self->ring->cpu);
 
-  struct preemption preemption = { .tid = 0 };
+  struct preemption preemption;
+  preemption_init (&preemption);
   struct pollfd list[]
       = { { self->ring->fd, POLLIN, 0 }, { self->all->end_fd, POLLIN, 0 } };
   while (drain_await_hurry (drain))
     {
-      poll (list, 2, -1);
-      preemption_begin (&preemption);
+      preemption_wait (&preemption, list, 2);
       drain_rings (drain, &preemption);
     }
   preemption_free (&preemption);
