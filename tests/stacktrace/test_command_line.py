@@ -23,6 +23,11 @@ class Options(WithStream):
         opening = self.tool(b'', '--help').decode().split('\n\n')[0]
         self.assertEqual(opening.count('  eu-stacktrace -'), 3)
 
+    def test_not_upstream(self):
+        self.assertNotIn(b'sourceware', self.tool(b'', '--help'))
+        self.assertRegex(self.tool(b'', '--version').decode(),
+                         r'^\S+ \(elfutils\) [\d.]+-tracker\n')
+
     def test_usage(self):
         for wrong in ('-mfast', '-fhtml', '--output-format=svg', '--no-such',
                       '--max-frames=0', '--max-frames=9x', '--only-pid=1,',
