@@ -39,13 +39,13 @@ drain_new (struct sampler *sampler, struct completer *completer)
   /* The kernel starts with samples far too close, to find their period.  */
   drain->haste = MAX_HASTE;
 
-  const struct perf_event_attr *attr = &sampler->attr[SAMPLES];
   drain->counter.name = sampler->event_name;
 
   for (int channel = 0; channel < CHANNELS; channel++)
     {
       struct perf_layout *layout = &drain->layouts[channel];
-      perf_layout_init (layout, &sampler->attr[channel], sizeof *attr, false);
+      perf_layout_init (layout, &sampler->attr[channel],
+			sizeof sampler->attr[channel], false);
       layout->counter = &drain->counter;
       layout->machine = HOST_MACHINE;
     }
