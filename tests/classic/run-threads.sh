@@ -5,6 +5,10 @@
 
 . "$srcdir/classic/subr.sh"
 
+# In the base, each dwfl_begin stores the same version number in libelf.
+echo race:initialize_version >tsan.supp
+export TSAN_OPTIONS="${TSAN_OPTIONS-} suppressions=$PWD/tsan.supp"
+
 small_library one.so one 8
 small_library two.so two 16 -gz
 

@@ -48,7 +48,7 @@ int
 main (void)
 {
   prctl (PR_SET_PTRACER, PR_SET_PTRACER_ANY);
-  signal (SIGUSR1, wait_here);
+  sigaction (SIGUSR1, &(struct sigaction){ .sa_handler = wait_here }, NULL);
   pthread_barrier_init (&all_there, NULL, THREADS + 1);
   pthread_attr_t attributes;
   pthread_attr_init (&attributes);
