@@ -15,16 +15,6 @@ void advise_on_open (int cause, const struct live_options *options, pid_t pid);
 /* Explain that BYTES could not be locked for the rings.  */
 void advise_on_locking (size_t bytes);
 
-struct sampler;
-
-/* Say whether SAMPLER has the BPF program, or else why not.  */
-void advise_on_method (const struct sampler *sampler);
-
-/* Say what the profile from SAMPLER lacks.  Its samples, lost ones included,
-   stand for SAMPLED_TIME, and DOUBTFUL of them were left cut.  */
-void advise_on_gaps (const struct sampler *sampler, uint64_t sampled_time,
-		     uint64_t doubtful);
-
 /* Return the value of the sysctl kernel.perf_event_NAME, or FALLBACK.  */
 long perf_setting (const char *name, long fallback);
 

@@ -17,7 +17,7 @@
 #include "libeu.h"
 #include "system.h"
 #include "../common/clock.h"
-#include "advice.h"
+#include "gaps.h"
 #include "live.h"
 #include "own-proc.h"
 #include "status.h"
