@@ -18,5 +18,7 @@ same threads 4 limit 100 symbols one.so rows one.so lines two.so \
   symbols two.so rows "$abs_top_builddir/libelf/libelf.so" brief 1 rows two.so
 saw '^addrinfo .* one1' '^addrinfo .* two1' '^frame 1 .* eh_frame'
 
+# A child can inherit a lock of a sanitizer's allocator.
+! sanitized || exit 0
 same forks 10 limit 40 symbols one.so lines two.so brief 1 rows one.so
 saw '^addrinfo .* one1' '^frame 1 .* eh_frame'
