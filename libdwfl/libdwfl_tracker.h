@@ -103,6 +103,19 @@ extern int dwfl_process_tracker_configure (Dwfl_Process_Tracker *tracker,
 					   const Dwfl_Tracker_Options *options)
     __nonnull_attribute__ (2);
 
+/* Get the file with this build ID, which is mapped as NAME, or if DEBUG its
+   debug file.  Return a descriptor for the library to check and close, or -1.
+   This runs under the file's lock, and must not call libdwfl.  */
+typedef int Dwfl_Downloader (const char *name, const unsigned char *build_id,
+			     size_t build_id_len, bool debug, void *arg);
+
+/* Where TRACKER would ask the debuginfod servers for a file that their cache
+   lacks, have it call DOWNLOADER with ARG, unless that is NULL.  No other
+   thread may be using TRACKER.  Returns 0, or -1 on error.  */
+extern int dwfl_process_tracker_set_downloader (Dwfl_Process_Tracker *tracker,
+						Dwfl_Downloader *downloader,
+						void *arg);
+
 typedef struct
 {
   size_t size;

@@ -28,6 +28,18 @@ dwfl_process_tracker_configure (Dwfl_Process_Tracker *tracker,
 }
 
 int
+dwfl_process_tracker_set_downloader (Dwfl_Process_Tracker *tracker,
+				     Dwfl_Downloader *downloader, void *arg)
+{
+  if (tracker == NULL)
+    return -1;
+
+  tracker->common.downloader = downloader;
+  tracker->common.downloader_arg = arg;
+  return 0;
+}
+
+int
 dwfl_process_tracker_counters (Dwfl_Process_Tracker *tracker,
 			       Dwfl_Tracker_Counters *counters)
 {

@@ -9,40 +9,103 @@
 #include <system.h>
 #include "files/elftab.h"
 #include "files/file-download.h"
+#include "files/open-regular.h"
 
-/* After a server has failed to answer, leave it alone this many seconds, so
-   that each file does not wait for the same timeout.  */
-#define DEBUGINFOD_PAUSE 300
-
-int internal_function
-__libdwfl_file_download (struct dwfl_shared_file *file
-			 __attribute__ ((unused)),
-			 Dwfl *dwfl __attribute__ ((unused)),
-			 bool debug __attribute__ ((unused)))
+/* Open KIND of FILE in the cache that is BELOW the directory that the
+   environment's VARIABLE names.  */
+static int
+open_in_cache (const struct dwfl_shared_file *file, const char *kind,
+	       const char *variable, const char *below)
 {
-  int fd = -1;
+  char path[SHARED_PATH_MAX];
+  const char *directory = getenv (variable) ?: "";
+  if (*directory == '\0'
+      || (strlen (directory) + strlen (below) + 2 * file->build_id_len
+	      + strlen (kind) + sizeof "//"
+	  > sizeof path))
+    return -1;
+
+  char *end = path + sprintf (path, "%s%s/", directory, below);
+  for (size_t i = 0; i < file->build_id_len; i++)
+    end += sprintf (end, "%02x", file->build_id[i]);
+  sprintf (end, "/%s", kind);
+  struct stat st;
+  return __libdwfl_open_regular (NULL, path, &st);
+}
+
+/* libdebuginfod cannot be asked for its cache alone, so look where
+   debuginfod-client-config(7) says that it is.  */
+static int
+open_cached (const struct dwfl_shared_file *file, bool debug)
+{
+  const char *kind = debug ? "debuginfo" : "executable";
+  if (*(getenv ("DEBUGINFOD_CACHE_PATH") ?: "") != '\0')
+    return open_in_cache (file, kind, "DEBUGINFOD_CACHE_PATH", "");
+  int fd = open_in_cache (file, kind, "HOME", "/.debuginfod_client_cache");
+  if (fd < 0)
+    fd = open_in_cache (file, kind, "XDG_CACHE_HOME", "/debuginfod_client");
+  if (fd < 0)
+    fd = open_in_cache (file, kind, "HOME", "/.cache/debuginfod_client");
+  return fd;
+}
+
 #ifdef ENABLE_LIBDEBUGINFOD
+/* After the only server has failed to answer, leave it alone this many
+   seconds, so that each file does not wait for the same timeout.  Of several
+   we cannot tell which it was, and the others may have the next file.  */
+# define DEBUGINFOD_PAUSE 300
+
+static bool
+is_one_word (const char *urls)
+{
+  urls = strchrnul (urls + strspn (urls, " "), ' ');
+  return urls[strspn (urls, " ")] == '\0';
+}
+
+static int
+ask_servers (struct dwfl_shared_file *file, Dwfl *dwfl, bool debug,
+	     const char *urls)
+{
   int64_t *down_until = &file->common->debuginfod_down_until;
-  if (file->build_id_len == 0 || *(getenv ("DEBUGINFOD_URLS") ?: "") == '\0'
-      || time (NULL) < __atomic_load_n (down_until, __ATOMIC_RELAXED))
+  if (time (NULL) < __atomic_load_n (down_until, __ATOMIC_RELAXED))
     return -1;
 
   /* A client holds descriptors, so keep none that the caller did not make.  */
   bool had_client = dwfl->debuginfod != NULL;
-  fd = (debug ? __libdwfl_debuginfod_find_debuginfo
-	      : __libdwfl_debuginfod_find_executable) (dwfl, file->build_id,
-						       file->build_id_len);
+  int fd = (debug ? __libdwfl_debuginfod_find_debuginfo
+		  : __libdwfl_debuginfod_find_executable) (
+      dwfl, file->build_id, file->build_id_len);
   if (!had_client)
     {
       __libdwfl_debuginfod_end (dwfl->debuginfod);
       dwfl->debuginfod = NULL;
     }
 
-  if (fd == -ETIME || fd == -ETIMEDOUT || fd == -ECONNREFUSED
-      || fd == -EHOSTUNREACH || fd == -ECONNRESET)
+  if ((fd == -ETIME || fd == -ETIMEDOUT || fd == -ECONNREFUSED
+       || fd == -EHOSTUNREACH || fd == -ECONNRESET)
+      && is_one_word (urls))
     __atomic_store_n (down_until, time (NULL) + DEBUGINFOD_PAUSE,
 		      __ATOMIC_RELAXED);
+  return fd;
+}
+#else
+# define ask_servers(file, dwfl, debug, urls) ((void) (dwfl), -1)
 #endif
+
+int internal_function
+__libdwfl_file_download (struct dwfl_shared_file *file, Dwfl *dwfl, bool debug)
+{
+  const char *urls = getenv ("DEBUGINFOD_URLS") ?: "";
+  if (file->build_id_len == 0 || *urls == '\0')
+    return -1;
+
+  const struct tracker_common *common = file->common;
+  int fd = open_cached (file, debug);
+  if (fd < 0 && common->downloader != NULL)
+    fd = common->downloader (file->name, file->build_id, file->build_id_len,
+			     debug, common->downloader_arg);
+  else if (fd < 0)
+    fd = ask_servers (file, dwfl, debug, urls);
   return MAX (fd, -1);
 }
 

@@ -12,6 +12,8 @@ struct tracker_common
 
   /* With the defaults and the implied flags filled in; owns its strings.  */
   Dwfl_Tracker_Options options;
+  Dwfl_Downloader *downloader; /* Or NULL.  */
+  void *downloader_arg;
 
   /* These change only by atomic operations, which order nothing.  */
   Dwfl_Tracker_Counters counters;
