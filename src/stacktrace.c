@@ -14,6 +14,7 @@
 #include <libeu.h>
 #include <system.h>
 #include "profile/cli/pipeline.h"
+#include "profile/common/memory.h"
 #include "profile/common/signals.h"
 #include "profile/live/live.h"
 
@@ -134,7 +135,8 @@ main (int argc, char **argv)
 
   struct options options;
   options_parse (&options, argc, argv);
-  signals_catch_write_errors ();
+  signals_disarm ();
+  memory_reserve (0);
   int status = (live_requested (&options.live) ? sample_live (&options)
 					       : read_input (&options));
   options_free (&options);

@@ -13,6 +13,7 @@
 #include <libeu.h>
 #include <printversion.h>
 #include <system.h>
+#include "profile/common/memory.h"
 #include "profile/common/clock.h"
 #include "profile/live/live.h"
 #include "profile/unwind/unwinder.h"
@@ -164,6 +165,11 @@ record (struct source *source, FILE *out, FILE *kallsyms)
       error (0, errno, "cannot write the capture");
       status = EXIT_BAD;
     }
+  else if (memory_exhausted ())
+    {
+      error (0, 0, "out of memory: the capture ends early");
+      status = EXIT_PARTIAL;
+    }
   unwinder_free (&unwinder);
   return status;
 }
@@ -174,6 +180,7 @@ main (int argc, char **argv)
   /* We run as root, on the files of every user.  Nothing is to send us to a
      server, a home directory or a locale.  */
   clearenv ();
+  memory_reserve (0);
 
   static struct arguments arguments
       = { .capture_fd = -1, .event_fd = -1, .kallsyms_fd = -1 };

@@ -126,8 +126,11 @@ main (int argc, char **argv)
 
   assert (argc == 3);
   jit_map = fopen ("jit-map", "w+");
-  struct writer_setup setup
-      = { .out = stdout, .title = unescape (argv[2]), .this_machine = true };
+  static struct gaps gaps;
+  struct writer_setup setup = { .out = stdout,
+				.gaps = &gaps,
+				.title = unescape (argv[2]),
+				.this_machine = true };
   struct writer *writer = NULL;
   for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
     if (strcmp (formats[i].name, argv[1]) == 0)

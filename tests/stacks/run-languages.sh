@@ -155,6 +155,14 @@ grep -aF '[anon] ' folded >generated
 [ "$(count ";_start;.*;\[anon\]" <generated)" -ge $(($(count '' <generated) * 9 / 10)) ] ||
   { cat generated && fail "stacks stop in generated code"; }
 
+# Each is given the advice that is of use to it.
+unwind --only-comm=garbage 2>advice
+grep "Go's runtime switches stacks" advice
+! grep -e -fasynchronous-unwind-tables advice || fail "Go is told to rebuild"
+unwind --only-comm=node 2>advice
+grep -e --perf-basic-prof advice
+! grep -i java advice || fail "node is taken for Java"
+
 # The kernel's own chains reach the base of a goroutine.
 record --call-graph fp -- ./go
 unwind

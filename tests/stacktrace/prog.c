@@ -77,6 +77,16 @@ call_library (const char *path)
   dlclose (library);
 }
 
+/* No two samples of this have much of their stacks in common.  */
+static __attribute__ ((noinline)) void
+make_noise (void)
+{
+  volatile unsigned int noise[6000];
+  for (long end = cpu_milliseconds () + 40; cpu_milliseconds () < end;)
+    for (size_t i = 0; i < sizeof noise / sizeof *noise; i++)
+      noise[i] = work++;
+}
+
 int
 main (int argc, char **argv)
 {
@@ -85,6 +95,8 @@ main (int argc, char **argv)
       pthread_t thread;
       if (strcmp (argv[i], "spin") == 0)
 	outer (NULL);
+      else if (strcmp (argv[i], "noise") == 0)
+	make_noise ();
       else if (strcmp (argv[i], "dlopen") == 0)
 	call_library (argv[++i]);
       else if (strcmp (argv[i], "exec") == 0)

@@ -41,8 +41,8 @@ static const struct argp_option option_table[] = {
     N_("Write to this file or FIFO (default: standard output)"), 0 },
   { "output-format", OPT_OUTPUT_FORMAT, "FORMAT", 0,
     N_("Write html, folded, pprof, script, sysprof or report (default: as "
-       "FILE ends in .html, .folded, .pprof or .pb.gz, else sysprof; on a "
-       "terminal, report)"), 0 },
+       "FILE ends in .html, .folded, .pprof, .pb.gz or .txt, else sysprof; "
+       "on a terminal, report)"), 0 },
   { "weight", OPT_WEIGHT, "WEIGHT", 0,
     N_("Count samples, or the events that they stand for (default: events, "
        "but samples in folded stacks of a clock or of cycles)"), 0 },
@@ -98,7 +98,7 @@ static const char doc[] = N_("\
 Turn stack samples into call stacks, with no need for frame pointers.  \
 Record for it with 'perf record --call-graph dwarf'.\v\
 The exit status is 0 if all input was read, 1 if it was cut or damaged \
-part-way, 2 if nothing could be done, and 64 for a usage error.  With \
+part-way or memory ran out, 2 if nothing could be done, and 64 for a usage error.  With \
 COMMAND it is that command's, unless eu-stacktrace itself failed.\n\
 \n\
 This program is not upstream elfutils' own.  Report bugs to whoever \
@@ -178,8 +178,14 @@ parse_input_format (struct argp_state *state, const char *name)
 static void
 finish (struct argp_state *state, struct options *options)
 {
-  if (options->format == NULL)
-    options->format = format_for_path (options->output);
+  const char *advice;
+  if (options->format == NULL
+      && (options->format = format_for_path (options->output, &advice))
+	     == NULL)
+    argp_error (state,
+		_("no format has the ending of '%s': %s; --output-format "
+		  "overrides the ending"),
+		options->output, advice);
   if (options->mode == MODE_PASSTHRU
       && options->format != format_named ("sysprof"))
     argp_error (state, _("the mode passthru writes only the sysprof format"));

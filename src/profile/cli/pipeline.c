@@ -3,6 +3,7 @@
 
 #include <config.h>
 #include <system.h>
+#include "../common/memory.h"
 #include "../summary/advice.h"
 #include "../unwind/unwinder.h"
 #include "pipeline.h"
@@ -48,12 +49,20 @@ pipeline_run (struct source *source, struct destination *destination,
   if (unwinder_init (&unwinder, source, &options->unwind))
     {
       source->setup.out = unwinder.out = destination->stream;
+      source->setup.gaps = &unwinder.summary.gaps;
       source->setup.inlines = options->unwind.inlines;
       source->setup.weight = options->weight;
       unwinder.all_events = format->all_events;
       unwinder.writer = format->new_writer (&source->setup);
-      status = source->run (source, &unwinder.sink);
+      if (!memory_exhausted ())
+	status = source->run (source, &unwinder.sink);
     }
+
+  const struct summary *summary = &unwinder.summary;
+  bool exhausted = memory_exhausted ();
+  if (exhausted)
+    status = summary->samples != 0 ? EXIT_PARTIAL : EXIT_BAD;
+  memory_release ();
 
   if (!has_result (&unwinder, format, status))
     destination_discard (destination);
@@ -61,10 +70,13 @@ pipeline_run (struct source *source, struct destination *destination,
     unwinder.writer->finish (unwinder.writer);
   bool written = destination_close (destination);
 
-  const struct summary *summary = &unwinder.summary;
-  if (written && options->mode == MODE_NAIVE
+  if (!destination->lost && options->mode == MODE_NAIVE
       && (status != EXIT_BAD || summary->samples != 0))
     print_summary (&unwinder);
+  if (exhausted && summary->samples == 0)
+    error (0, 0, _("out of memory"));
+  else if (exhausted)
+    error (0, 0, _("out of memory: the profile ends early"));
   /* It is a mistake to ask for an event that was never recorded.  */
   if (!written
       || (options->unwind.filter.event != NULL && summary->n_counters != 0

@@ -7,8 +7,13 @@
 #include <string.h>
 #include <libeu.h>
 #include "intern.h"
+#include "memory.h"
 
 #define BLOCK_SIZE 65536
+
+/* Sorting and writing a profile takes memory in proportion to its largest
+   table: at most this much for each key.  */
+#define WRITING_BYTES 192
 
 struct intern_slot
 {
@@ -49,6 +54,7 @@ static void
 grow (struct intern *table)
 {
   size_t count = table->slot_count == 0 ? 64 : 2 * table->slot_count;
+  memory_reserve (count / 2 * WRITING_BYTES);
   struct intern_slot *slots = xcalloc (count, sizeof *slots);
   for (size_t i = 0; i < table->slot_count; i++)
     if (table->slots[i].number != 0)

@@ -10,16 +10,18 @@
 
 static volatile sig_atomic_t interrupts;
 static volatile sig_atomic_t stop_requested;
+static bool interrupted; /* A relaxed atomic, which orders nothing.  */
 static const char *draining_notice;
 
 static void
-on_write_error (int number __attribute__ ((unused)))
+do_nothing (int number __attribute__ ((unused)))
 {
 }
 
 static void
 on_stop (int number)
 {
+  signals_note_interrupt ();
   if (number != SIGINT || ++interrupts >= 3)
     stop_requested = 1;
   else if (interrupts == 1)
@@ -30,20 +32,42 @@ on_stop (int number)
     }
 }
 
-/* Without SA_RESTART, so that a blocked call gets to see the request.  */
 static void
-handle (int number, void (*handler) (int))
+handle (int number, void (*handler) (int), int flags)
 {
-  struct sigaction action = { .sa_handler = handler };
+  struct sigaction action = { .sa_handler = handler, .sa_flags = flags };
   sigaction (number, &action, NULL);
 }
 
+/* Whether we were started with signal NUMBER ignored, as by nohup.  */
+static bool
+is_ignored (int number)
+{
+  struct sigaction action;
+  return sigaction (number, NULL, &action) == 0
+	 && action.sa_handler == SIG_IGN;
+}
+
 void
-signals_catch_write_errors (void)
+signals_disarm (void)
 {
   /* A profiled command would inherit SIG_IGN, but not a handler.  */
-  handle (SIGPIPE, on_write_error);
-  handle (SIGXFSZ, on_write_error);
+  static const int numbers[] = { SIGPIPE, SIGXFSZ, SIGUSR1, SIGUSR2 };
+  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+    if (!is_ignored (numbers[i]))
+      handle (numbers[i], do_nothing, SA_RESTART);
+}
+
+void
+signals_that_stop (sigset_t *set)
+{
+  sigemptyset (set);
+  sigaddset (set, SIGINT);
+  sigaddset (set, SIGTERM);
+  static const int numbers[] = { SIGHUP, SIGALRM, SIGXCPU };
+  for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+    if (!is_ignored (numbers[i]))
+      sigaddset (set, numbers[i]);
 }
 
 void
@@ -51,18 +75,30 @@ signals_catch_interrupts (void)
 {
   draining_notice
       = _("Waiting for the input to end.  Two more ^C stop reading it.\n");
-  handle (SIGINT, on_stop);
-  handle (SIGTERM, on_stop);
+  sigset_t set;
+  signals_that_stop (&set);
+  /* Without SA_RESTART, so that a blocked call gets to see the request.  */
+  for (int number = 1; number < NSIG; number++)
+    if (sigismember (&set, number) == 1)
+      handle (number, on_stop, 0);
+}
 
-  struct sigaction hangup;
-  if (sigaction (SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-    handle (SIGHUP, on_stop);
+void
+signals_note_interrupt (void)
+{
+  __atomic_store_n (&interrupted, true, __ATOMIC_RELAXED);
+}
+
+bool
+signals_interrupted (void)
+{
+  return __atomic_load_n (&interrupted, __ATOMIC_RELAXED);
 }
 
 void
 signals_request_stop (pthread_t thread)
 {
-  handle (SIGURG, on_stop);
+  handle (SIGURG, on_stop, 0);
   pthread_kill (thread, SIGURG);
 }
 

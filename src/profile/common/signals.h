@@ -5,12 +5,17 @@
 #define PROFILE_SIGNALS_H 1
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 
-/* Turn a closed pipe and the file size limit into errors of write.  */
-void signals_catch_write_errors (void);
+/* Turn a closed pipe and the file size limit into errors of write, and keep
+   SIGUSR1 and SIGUSR2 from ending the program.  */
+void signals_disarm (void);
 
-/* Make SIGTERM, SIGHUP and the third SIGINT ask the run to stop.  A ^C also
+/* Store in *SET the signals that end a run and leave its output finished.  */
+void signals_that_stop (sigset_t *set);
+
+/* Make those ask the run to stop, but SIGINT only the third time.  A ^C also
    reaches the recorder that feeds us, which then has samples left to write,
    so the first two only say that we go on.  */
 void signals_catch_interrupts (void);
@@ -20,6 +25,11 @@ void signals_catch_interrupts (void);
 void signals_request_stop (pthread_t thread);
 
 bool signals_stop_requested (void);
+
+/* Return whether any signal that stops a run has come, even a first SIGINT.
+   Whoever takes them while they are blocked has to note that.  */
+bool signals_interrupted (void);
+void signals_note_interrupt (void);
 
 /* Wait up to TIMEOUT milliseconds for poll's EVENTS on FD.  Returns false if
    time ran out or a signal came.  */

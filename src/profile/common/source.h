@@ -37,13 +37,17 @@ struct source
   void (*unwound) (struct source *source, const struct stack *stack);
   /* Say what the source has left out, after the summary.  May be NULL.  */
   void (*advise) (const struct source *source);
+  /* The sink is held up within an event.  Wait for up to TIMEOUT milliseconds,
+     and keep for later what would be lost meanwhile.  Returns false if there
+     is no room for more.  */
+  bool (*hold) (struct source *source, int timeout);
   /* Return the exit status, given that of a run whose output is closed.  May
      be NULL.  */
   int (*conclude) (struct source *source, int status);
   /* Free SOURCE, and the counters of its samples.  */
   void (*close) (struct source *source);
 
-  /* All but OUT, INLINES and WEIGHT.  */
+  /* All but OUT, INLINES, WEIGHT and GAPS.  */
   struct writer_setup setup;
   /* The DWFL_TRACKER_* flags that describe the source.  */
   uint64_t tracker_flags;

@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <time.h>
+#include "gaps.h"
 #include "stack.h"
 
 /* What a sample adds to its stack.  */
@@ -33,6 +34,7 @@ struct writer_setup
   clockid_t clock;    /* That of the events' times, or PERF_OWN_CLOCK.  */
   /* The header of the input, if that is a Sysprof stream.  */
   const unsigned char *sysprof_header;
+  struct gaps *gaps; /* Where to count what has no name.  */
 };
 
 /* Each format's own state starts with this.  */

@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 
 #include "libeu.h"
 #include "system.h"
@@ -26,6 +27,7 @@ enum
   /* Kept for changes, as losing one spoils all later samples.  */
   RESERVE = 2 << 20,
   PREFETCH = 6 << 10,
+  MAX_PARKED = 512 << 20,
 };
 
 /* An entry in a buffer, followed by all that it points to.  */
@@ -42,6 +44,13 @@ struct buffer
   size_t used;
 };
 
+/* A buffer that was taken out of use before it could overflow.  */
+struct parked
+{
+  STAILQ_ENTRY (parked) link;
+  struct buffer buffer;
+};
+
 /* The two buffers are swapped for each batch.  Both are always filled from
    the start, so their far ends are only ever touched in a stall.  */
 struct backlog
@@ -54,8 +63,10 @@ struct backlog
   char *adder_mirror;
   bool ready;
   bool closed;
+  size_t parked_bytes; /* Only the taker changes this.  */
 
   /* These are the taker's own.  */
+  STAILQ_HEAD (, parked) parked; /* Older than FILLING, oldest first.  */
   struct buffer batch;
   size_t position;
   char *taker_mirror;
@@ -76,6 +87,7 @@ backlog_new (size_t capacity)
     .stack = xmalloc (MAX_DEEP_COPY),
     .late_stack = xmalloc (MAX_DEEP_COPY),
   };
+  STAILQ_INIT (&backlog->parked);
   pthread_mutex_init (&backlog->lock, NULL);
   pthread_condattr_t attr;
   pthread_condattr_init (&attr);
@@ -168,7 +180,7 @@ append_sample (struct backlog *backlog, struct item *item)
 {
   struct sample *sample = &item->entry.event.sample;
   Dwfl_Perf_Sample *user = &sample->user;
-  item->packed = backlog->filling.used > PACK_FROM;
+  item->packed = backlog->parked_bytes + backlog->filling.used > PACK_FROM;
   sample->user_chain
       = append (&backlog->filling, sample->user_chain, sample->user_depth * 8);
   sample->kernel_chain = append (&backlog->filling, sample->kernel_chain,
@@ -243,8 +255,56 @@ backlog_close (struct backlog *backlog)
 }
 
 bool
+backlog_make_room (struct backlog *backlog)
+{
+  pthread_mutex_lock (&backlog->lock);
+  size_t used = backlog->filling.used;
+  pthread_mutex_unlock (&backlog->lock);
+  if (used < backlog->capacity / 4)
+    return true;
+
+  char *bytes
+      = backlog->parked_bytes < MAX_PARKED ? malloc (backlog->capacity) : NULL;
+  if (bytes == NULL)
+    return false;
+  struct parked *parked = xmalloc (sizeof *parked);
+  STAILQ_INSERT_TAIL (&backlog->parked, parked, link);
+
+  pthread_mutex_lock (&backlog->lock);
+  parked->buffer = backlog->filling;
+  backlog->parked_bytes += parked->buffer.used;
+  backlog->filling = (struct buffer){ .bytes = bytes };
+  pthread_mutex_unlock (&backlog->lock);
+  return true;
+}
+
+/* Make the oldest parked buffer the batch.  */
+static void
+unpark (struct backlog *backlog)
+{
+  struct parked *oldest = STAILQ_FIRST (&backlog->parked);
+  STAILQ_REMOVE_HEAD (&backlog->parked, link);
+  free (backlog->batch.bytes);
+  backlog->batch = oldest->buffer;
+  backlog->position = 0;
+  free (oldest);
+
+  pthread_mutex_lock (&backlog->lock);
+  backlog->parked_bytes -= backlog->batch.used;
+  pthread_mutex_unlock (&backlog->lock);
+}
+
+bool
 backlog_wait (struct backlog *backlog, int64_t timeout)
 {
+  if (!STAILQ_EMPTY (&backlog->parked))
+    {
+      unpark (backlog);
+      /* More comes while we catch up.  */
+      backlog_make_room (backlog);
+      return true;
+    }
+
   int64_t end = clock_ns (CLOCK_MONOTONIC) + timeout;
   struct timespec deadline = { end / SECOND, end % SECOND };
 

@@ -33,6 +33,10 @@ void backlog_offer (struct backlog *backlog, bool urgent);
 /* Say that nothing more will be added.  */
 void backlog_close (struct backlog *backlog);
 
+/* The taker is held up.  Set aside what has piled up, to be taken later, so
+   that the adder has room for a while.  Returns false if too much is.  */
+bool backlog_make_room (struct backlog *backlog);
+
 /* Wait for the next batch of entries, which may be empty, for at most TIMEOUT
    nanoseconds.  Returns false if there will be no more.  */
 bool backlog_wait (struct backlog *backlog, int64_t timeout);

@@ -10,6 +10,7 @@
    The first does only what cannot wait.  Where deep stacks have to be read
    late, a thread on each CPU stands in for it.  */
 
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -123,6 +124,15 @@ run (struct source *source, struct sink *sink)
     for_each_task (pids->at, pids->count, introduce, sink);
   deliver_all (live, sink);
   return EXIT_OK;
+}
+
+static bool
+hold (struct source *source, int timeout)
+{
+  struct live *live = (struct live *) source;
+  status_erase (&live->status);
+  poll (NULL, 0, timeout);
+  return backlog_make_room (live->watch.drain->backlog);
 }
 
 /* The output is finished before a command that runs on is waited for.  */
@@ -269,6 +279,7 @@ live_open (const struct live_options *options,
     .run = run,
     .unwound = note_stack,
     .advise = advise,
+    .hold = hold,
     .conclude = conclude,
     .close = close_live,
     .setup = { .title = live->title,

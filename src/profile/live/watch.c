@@ -22,13 +22,8 @@ int
 watch_signals (void)
 {
   sigset_t set;
-  sigemptyset (&set);
-  sigaddset (&set, SIGINT);
-  sigaddset (&set, SIGTERM);
+  signals_that_stop (&set);
   sigaddset (&set, SIGCHLD);
-  struct sigaction hangup;
-  if (sigaction (SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN)
-    sigaddset (&set, SIGHUP);
   pthread_sigmask (SIG_BLOCK, &set, NULL);
   return signalfd (-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
@@ -55,6 +50,7 @@ take_signals (struct watch *watch)
     if (info.ssi_signo != SIGCHLD)
       {
 	watch->signal = info.ssi_signo;
+	signals_note_interrupt ();
 	/* One from the terminal has reached the command as well.  */
 	if (watch->command != NULL && info.ssi_code != SI_KERNEL)
 	  kill (watch->command->pid, watch->signal);
@@ -80,6 +76,7 @@ linger (struct watch *watch)
       if (read (watch->signals, &info, sizeof info) <= 0
 	  || info.ssi_signo == SIGCHLD)
 	continue;
+      signals_note_interrupt ();
       if (interrupted || info.ssi_signo != SIGINT)
 	signals_request_stop (watch->starter);
       interrupted = true;

@@ -135,7 +135,8 @@ tally_writer_new (const struct writer_setup *setup, enum tally_detail detail,
     .detail = detail,
     .stacks.value_size = sizeof (struct tally_sum),
   };
-  names_init (&tally->names, setup, detail == TALLY_LOCATIONS);
+  names_init (&tally->names, setup,
+	      detail == TALLY_LOCATIONS ? KEEP_LOCATIONS : KEEP_FUNCTIONS);
   tally->names.patient = setup->live;
   if (setup->title != NULL)
     tally->title = names_add_text (&tally->names, setup->title);

@@ -3,15 +3,23 @@
 
 #include <config.h>
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <libeu.h>
+#include <system.h>
 #include "../common/hex.h"
+#include "../common/memory.h"
 #include "demangle.h"
 #include "locate.h"
 
 #define MAX_INLINES 512
+
+/* A profile tells this many files apart.  The functions of any more count as
+   those of one file, or files that come and go would fill the memory.  */
+#define MAX_FILES 4096
+#define OTHER_FILES UINT32_MAX
 
 /* Each address that waits for a name makes its stacks distinct meanwhile.  */
 #define MAX_TICKETS 65536
@@ -20,9 +28,12 @@
 struct location_key
 {
   uint64_t address;
-  uint64_t owner : 56; /* A file's ID, or a function.  */
-  uint64_t kind : 8;
+  uint64_t owner : 56; /* A file's ID or number, or a function.  */
+  uint64_t kind : 8;   /* A function's, or this: */
 };
+
+/* The owner is the text of a name.  */
+#define OF_ANY_FILE 255
 
 /* Set *ID to the location of KEY.  Returns it if it is yet to be filled in. */
 static struct location *
@@ -96,18 +107,17 @@ unnamed (struct names *names, const char *path)
   return names_add_text (names, path[0] == '[' ? path : name);
 }
 
-/* Add a call of SYMBOL, which may be NULL, in the file with the text FILE.  */
+/* Add a call of SYMBOL in the file with the text FILE.  If SYMBOL is NULL, it
+   is named after PATH.  */
 static struct call *
 add_symbol (struct names *names, struct location *location, const char *symbol,
-	    uint32_t file, enum function_kind kind)
+	    const char *path, uint32_t file, enum function_kind kind)
 {
   struct symbol_texts texts = { 0 };
   if (symbol != NULL && symbol[0] != '\0')
     texts = named (names, symbol);
   else
-    texts.name
-	= unnamed (names, kind == FUNCTION_KERNEL ? "[kernel]"
-						  : names_text (names, file));
+    texts.name = unnamed (names, path);
   return add_call (names, location,
 		   add_function (names, texts.name, file, kind, 0),
 		   texts.symbol);
@@ -148,6 +158,8 @@ add_inlines (struct names *names, struct location *location,
   Dwfl_Source_Frame frames[MAX_INLINES];
   ssize_t count
       = dwfl_module_addrinlines_scoped (module, address, frames, MAX_INLINES);
+  if (count < 0)
+    memory_check_errno ();
   if (count > MAX_INLINES)
     return false;
 
@@ -156,43 +168,145 @@ add_inlines (struct names *names, struct location *location,
       bool inlined = i < count - 1;
       struct call *call = add_symbol (
 	  names, location,
-	  inlined || symbol == NULL ? frames[i].function : symbol, file,
+	  inlined || symbol == NULL ? frames[i].function : symbol,
+	  names_text (names, file), file,
 	  inlined ? FUNCTION_INLINED : FUNCTION_USER);
-      if (frames[i].file != NULL && names->keep_locations)
+      if (frames[i].file != NULL && names->lifetime == KEEP_LOCATIONS)
 	call->source = names_add_text (names, frames[i].file);
       call->line = frames[i].line;
     }
   return count > 0;
 }
 
+static uint32_t
+add_file (struct names *names, const Dwfl_Mapping_Info *mapping)
+{
+  /* Addresses tell the versions of a file apart, and functions do not.  */
+  char version[2 * MAX_BUILD_ID_SIZE + 1] = "";
+  if (names->lifetime == KEEP_LOCATIONS)
+    {
+      if (mapping->module != NULL && mapping->build_id_len != 0
+	  && mapping->build_id_len <= MAX_BUILD_ID_SIZE)
+	hex_string (version, mapping->build_id, mapping->build_id_len);
+      else
+	snprintf (version, sizeof version, "#%" PRIu64, mapping->file_id);
+    }
+
+  char *key = xasprintf ("%s %s", version, mapping_name (mapping));
+  uint32_t number = OTHER_FILES;
+  if (names->files.count < MAX_FILES || names->lifetime == KEEP_NOTHING
+      || intern_find (&names->files, key, strlen (key)) != NULL)
+    {
+      number = intern (&names->files, key, strlen (key), NULL);
+      struct code_file *file = intern_value (&names->files, number);
+      file->path = names_add_text (names, mapping_name (mapping));
+    }
+  free (key);
+  return number;
+}
+
+/* Return the number of MAPPING's file, or OTHER_FILES.  */
+static uint32_t
+file_number (struct names *names, const Dwfl_Mapping_Info *mapping)
+{
+  uint64_t id = mapping->file_id;
+  size_t slot = id % FILE_CACHE_SIZE;
+  if (names->file_cache[slot].id != id)
+    {
+      names->new_files += id > names->newest_file_id;
+      names->newest_file_id = MAX (names->newest_file_id, id);
+      names->file_cache[slot].id = id;
+      names->file_cache[slot].file = add_file (names, mapping);
+    }
+  return names->file_cache[slot].file;
+}
+
+static const char *
+find_symbol (const Dwfl_Mapping_Info *mapping, Dwarf_Addr address,
+	     uint64_t *offset)
+{
+  if (mapping->module == NULL)
+    return NULL;
+  GElf_Off found;
+  errno = 0;
+  const char *symbol
+      = dwfl_module_addrfunction (mapping->module, address, &found);
+  if (symbol != NULL)
+    *offset = found;
+  else
+    memory_check_errno ();
+  return symbol;
+}
+
+/* Fill in LOCATION, which is ADDRESS in MAPPING and has the text FILE.  Return
+   whether it has a name.  */
+static bool
+add_calls (struct names *names, struct location *location,
+	   const Dwfl_Mapping_Info *mapping, Dwarf_Addr address, uint32_t file)
+{
+  const char *symbol = find_symbol (mapping, address, &location->offset);
+  if (mapping->module != NULL && names->setup->inlines
+      && add_inlines (names, location, mapping->module, address, symbol, file))
+    return true;
+  add_symbol (names, location, symbol, mapping_name (mapping), file,
+	      FUNCTION_USER);
+  return symbol != NULL;
+}
+
+static uint32_t
+other_files (struct names *names)
+{
+  names->setup->gaps->merged_files = true;
+  return names_add_text (names, "[other files]");
+}
+
+/* Return a location that stands for the whole function at ADDRESS, in any of
+   the other files.  */
+static uint32_t
+locate_function (struct names *names, const Dwfl_Mapping_Info *mapping,
+		 Dwarf_Addr address)
+{
+  uint64_t offset;
+  const char *symbol = find_symbol (mapping, address, &offset);
+  uint32_t name = (symbol != NULL ? named (names, symbol).symbol
+				  : unnamed (names, mapping_name (mapping)));
+  uint32_t id;
+  struct location *location = new_location (
+      names, (struct location_key){ 0, name, OF_ANY_FILE }, &id);
+  if (location != NULL)
+    add_symbol (names, location, symbol, mapping_name (mapping),
+		other_files (names), FUNCTION_USER);
+  return id;
+}
+
 uint32_t
 locate_in_file (struct names *names, const Dwfl_Mapping_Info *mapping,
 		Dwarf_Addr address)
 {
-  struct location_key key = { address - mapping->start + mapping->offset,
-			      mapping->file_id, FUNCTION_USER };
+  uint32_t number = file_number (names, mapping);
+  bool kept = names->lifetime == KEEP_LOCATIONS;
+  if (kept && number == OTHER_FILES)
+    return locate_function (names, mapping, address);
+
+  struct location_key key
+      = { address - mapping->start + mapping->offset,
+	  kept ? number : mapping->file_id, FUNCTION_USER };
   uint32_t id;
   struct location *location = new_location (names, key, &id);
   if (location == NULL)
     return id;
+  if (number == OTHER_FILES)
+    {
+      add_calls (names, location, mapping, address, other_files (names));
+      return id;
+    }
 
-  if (names->last_file_id != mapping->file_id)
-    names->last_file = names_add_text (names, mapping_name (mapping));
-  names->last_file_id = mapping->file_id;
-  uint32_t file = names->last_file;
-  if (names->keep_locations)
-    location->segment = add_segment (names, mapping, file);
-
-  Dwfl_Module *module = mapping->module;
-  GElf_Off offset;
-  const char *symbol = NULL;
-  if (module != NULL
-      && (symbol = dwfl_module_addrfunction (module, address, &offset))
-	     != NULL)
-    location->offset = offset;
-  if (module == NULL || !names->setup->inlines
-      || !add_inlines (names, location, module, address, symbol, file))
-    add_symbol (names, location, symbol, file, FUNCTION_USER);
+  const struct code_file *file = intern_value (&names->files, number);
+  if (kept)
+    location->segment = add_segment (names, mapping, file->path);
+  if (!add_calls (names, location, mapping, address, file->path)
+      && mapping->module != NULL && mapping_name (mapping)[0] != '[')
+    location->gap = GAP_FILES + number;
   return id;
 }
 
@@ -227,6 +341,7 @@ void
 locate_answer (void *arg, uint32_t ticket, const char *name)
 {
   struct names *names = arg;
+  names->setup->gaps->named_later = true;
   names->answers.at[ticket - 1] = jit_function (names, name);
 }
 
@@ -247,6 +362,8 @@ locate_in_memory (struct names *names, const struct event *sample,
   if (location != NULL)
     {
       location->offset = offset;
+      if (name == NULL && mapping != NULL)
+	location->gap = GAP_GENERATED;
       add_call (names, location, function,
 		name != NULL ? names_function (names, function)->name : 0);
     }
@@ -263,13 +380,13 @@ locate_in_kernel (struct names *names, uint64_t address)
     return id;
 
   uint32_t file = names_add_text (names, "[kernel.kallsyms]");
-  if (names->keep_locations)
+  if (names->lifetime == KEEP_LOCATIONS)
     location->segment
 	= add_segment (names, &(Dwfl_Mapping_Info){ .end = UINT64_MAX }, file);
 
   const char *symbol
       = kernel_find (&names->kernel, names->setup, address, &location->offset);
-  add_symbol (names, location, symbol, file, FUNCTION_KERNEL);
+  add_symbol (names, location, symbol, "[kernel]", file, FUNCTION_KERNEL);
   return id;
 }
 

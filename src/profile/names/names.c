@@ -13,6 +13,12 @@
 
 /* Past this many, locations that need not be kept are dropped.  */
 #define MAX_LOCATIONS (1 << 17)
+/* Likewise after so many new files, as most of the old ones will be gone.  */
+#define MAX_NEW_FILES 1024
+
+/* The outermost frames are the C library's start-up code.  Nobody needs its
+   debug symbols for those.  */
+#define START_UP_FRAMES 3
 
 /* In one "space", an address always means the same.  None is 0.  */
 #define KERNEL_SPACE 1
@@ -29,15 +35,17 @@ struct recent
   uint64_t address;
   uint32_t location;
   uint32_t function; /* That of the location's only call, or SEVERAL.  */
+  uint32_t gap;
 };
 
 void
 names_init (struct names *names, const struct writer_setup *setup,
-	    bool keep_locations)
+	    enum names_lifetime lifetime)
 {
   *names = (struct names){
     .setup = setup,
-    .keep_locations = keep_locations,
+    .lifetime = lifetime,
+    .files.value_size = sizeof (struct code_file),
     .symbols.value_size = sizeof (struct symbol_texts),
     .segments.value_size = sizeof (uint64_t),
     .locations.value_size = sizeof (struct location),
@@ -47,13 +55,47 @@ names_init (struct names *names, const struct writer_setup *setup,
   names_add_text (names, "");
 }
 
+static void
+drop_functions (struct names *names)
+{
+  for (uint32_t i = 0; i < names->files.count; i++)
+    {
+      const struct code_file *file = intern_value (&names->files, i);
+      if (file->nameless != 0)
+	count_file (&names->setup->gaps->stripped_files,
+		    names_text (names, file->path), file->nameless);
+    }
+  intern_clear (&names->files);
+  memset (names->file_cache, 0, sizeof names->file_cache);
+  intern_clear (&names->texts);
+  intern_clear (&names->symbols);
+  intern_clear (&names->functions);
+}
+
+/* Keep memory level, by dropping what can be looked up again.  */
+static void
+trim (struct names *names)
+{
+  if (names->lifetime == KEEP_LOCATIONS
+      || (names->locations.count <= MAX_LOCATIONS
+	  && names->new_files <= MAX_NEW_FILES))
+    return;
+
+  intern_clear (&names->locations);
+  names->call_count = names->new_files = 0;
+  memset (names->recent, 0, sizeof (struct recent) << RECENT_BITS);
+  if (names->lifetime == KEEP_NOTHING)
+    {
+      drop_functions (names);
+      names_add_text (names, "");
+    }
+}
+
 void
 names_end (struct names *names)
 {
   jit_end (&names->jit);
-  intern_clear (&names->texts);
-  intern_clear (&names->symbols);
-  intern_clear (&names->functions);
+  drop_functions (names);
   intern_clear (&names->segments);
   intern_clear (&names->locations);
   free (names->calls);
@@ -96,7 +138,8 @@ remember (const struct names *names, uint64_t space, uint64_t address,
   uint32_t function = names_calls (names, location)->function;
   struct recent *slot = recent_slot (names, space, address);
   *slot = (struct recent){ space, address, id,
-			   location->call_count == 1 ? function : SEVERAL };
+			   location->call_count == 1 ? function : SEVERAL,
+			   location->gap };
   return slot;
 }
 
@@ -151,16 +194,30 @@ push (const struct names *names, const struct recent *found, bool functions,
     }
 }
 
+/* Count STACK, once, as one that has GAP.  */
+static void
+count_gap (struct names *names, const struct stack *stack, uint32_t gap)
+{
+  struct gaps *gaps = names->setup->gaps;
+  if (gap >= GAP_FILES)
+    {
+      struct code_file *file = intern_value (&names->files, gap - GAP_FILES);
+      file->nameless += file->last_nameless != names->stacks;
+      file->last_nameless = names->stacks;
+    }
+  else if (names->last_generated != names->stacks)
+    {
+      gaps->nameless[runtime_of_process (gaps, stack->dwfl)]++;
+      names->last_generated = names->stacks;
+    }
+}
+
 static void
 name_stack (struct names *names, const struct stack *stack, bool functions,
 	    struct ids *ids)
 {
-  if (!names->keep_locations && names->locations.count > MAX_LOCATIONS)
-    {
-      intern_clear (&names->locations);
-      names->call_count = 0;
-      memset (names->recent, 0, sizeof (struct recent) << RECENT_BITS);
-    }
+  trim (names);
+  names->stacks++;
 
   const struct sample *sample = &stack->event->sample;
   for (size_t i = 0; i < sample->kernel_depth; i++)
@@ -180,6 +237,8 @@ name_stack (struct names *names, const struct stack *stack, bool functions,
   for (size_t i = 0; i < stack->depth; i++)
     __builtin_prefetch (recent_slot (
 	names, space, stack->pcs[i] - !stack->details[i].activation));
+  size_t start_up = stack->stop == DWFL_STOP_COMPLETE ? START_UP_FRAMES : 0;
+  uint32_t last_gap = GAP_NONE;
   for (size_t i = 0; i < stack->depth; i++)
     {
       Dwarf_Addr address = stack->pcs[i] - !stack->details[i].activation;
@@ -187,6 +246,9 @@ name_stack (struct names *names, const struct stack *stack, bool functions,
       if (!holds (slot, space, address))
 	slot = find_user (names, stack, space, address, &mapping);
       push (names, slot, functions, ids);
+      if (slot->gap != GAP_NONE && slot->gap != last_gap
+	  && (i == 0 || i + start_up < stack->depth))
+	count_gap (names, stack, last_gap = slot->gap);
     }
 }
 

@@ -6,10 +6,8 @@
 
 #include "table.h"
 
-/* Unless KEEP_LOCATIONS, a location lasts only until the next stack is named.
- */
 void names_init (struct names *names, const struct writer_setup *setup,
-		 bool keep_locations);
+		 enum names_lifetime lifetime);
 void names_end (struct names *names);
 
 /* Follow EVENT, which is no sample.  */

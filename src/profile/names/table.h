@@ -50,6 +50,32 @@ struct call
 
 #define NO_SEGMENT UINT32_MAX
 
+/* A file that has sampled code.  */
+struct code_file
+{
+  uint32_t path; /* A text.  */
+  /* How many stacks had a frame in it with no name, and the last of them.  */
+  uint64_t nameless, last_nameless;
+};
+
+/* Why a location has no name, where the user can do something about that.  */
+enum
+{
+  GAP_NONE,
+  GAP_GENERATED,
+  GAP_FILES, /* Plus the number of a stripped file.  */
+};
+
+/* How long what was found for a stack is of use.  */
+enum names_lifetime
+{
+  KEEP_NOTHING,	  /* Until the next stack is named.  */
+  KEEP_FUNCTIONS, /* And texts.  */
+  KEEP_LOCATIONS,
+};
+
+#define FILE_CACHE_SIZE 64
+
 /* A distinct address of code.  */
 struct location
 {
@@ -58,26 +84,35 @@ struct location
   uint32_t segment;
   /* Innermost first: those inlined, and then the function itself.  */
   uint32_t call_count;
-  size_t first_call;
+  uint32_t first_call;
+  uint32_t gap;
 };
 
 struct names
 {
   const struct writer_setup *setup;
-  bool keep_locations;
+  enum names_lifetime lifetime;
   bool patient; /* Set this to have a use for names_settle.  */
 
   struct intern texts;
   struct intern symbols;   /* From a raw symbol to its texts.  */
   struct intern functions; /* The keys are struct function.  */
+  struct intern files;	   /* The values are struct code_file.  */
   struct intern segments;  /* From struct segment to its first address.  */
   struct intern locations; /* The values are struct location.  */
   struct call *calls;
   size_t call_count, call_room;
 
   struct recent *recent;
-  uint64_t last_file_id; /* Of the newest location in a file, or 0.  */
-  uint32_t last_file;	 /* A text: that file's path.  */
+  struct
+  {
+    uint64_t id; /* The tracker's, or 0.  */
+    uint32_t file;
+  } file_cache[FILE_CACHE_SIZE];
+  uint64_t newest_file_id;
+  size_t new_files; /* Since the locations were last dropped.  */
+  /* How many stacks were named, and the last with GAP_GENERATED.  */
+  uint64_t stacks, last_generated;
   struct kernel kernel;
   struct jit jit;
   struct ids answers; /* The function for each ticket, from ticket 1.  */

@@ -10,6 +10,15 @@
 /* How far the latest event may be from now for the input to be current.  */
 #define MAX_LAG (10 * SECOND)
 
+static bool
+hold (struct source *source, int timeout)
+{
+  struct reader *reader = (struct reader *) source;
+  progress_clear ();
+  /* Only a recorder loses anything by waiting.  */
+  return input_hold (&reader->input, timeout) || !reader->was_current;
+}
+
 void
 reader_init (struct reader *reader, struct input *input,
 	     void (*deliver) (void *reader, const unsigned char *record,
@@ -22,6 +31,7 @@ reader_init (struct reader *reader, struct input *input,
   reader->window.arg = reader;
   reader->window.input = &reader->input;
 
+  reader->source.hold = hold;
   reader->source.setup.title = input->name;
   /* Both formats bring their own maps, as of the time of their samples.  */
   reader->source.tracker_flags = DWFL_TRACKER_NO_AUTO_MAPS;
@@ -37,6 +47,7 @@ reader_tick (void *arg, bool waiting)
   uint64_t lag = clock_ns (CLOCK_MONOTONIC) - reader->window.order.latest;
   reader->source.current
       = reader->source.setup.live && lag + MAX_LAG < 2 * (uint64_t) MAX_LAG;
+  reader->was_current |= reader->source.current;
 
   if (waiting)
     reader->sink->idle (reader->sink);

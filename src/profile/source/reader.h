@@ -36,6 +36,7 @@ struct reader
   struct window window;
   struct sink *sink;
   uint64_t records; /* How many were of use.  */
+  bool was_current;
   struct scratch scratch;
 };
 

@@ -40,9 +40,10 @@ input_init (struct input *input, int fd, const char *name)
 	status.st_mtim.tv_nsec = SECOND - 1;
       input->mtime = timespec_ns (status.st_mtim);
     }
+  input->pipe = S_ISFIFO (status.st_mode);
 #ifdef F_SETPIPE_SZ
   /* A recorder that has to wait for us loses samples.  */
-  else if (S_ISFIFO (status.st_mode))
+  if (input->pipe)
     fcntl (fd, F_SETPIPE_SZ, PIPE_SIZE);
 #endif
 }
@@ -68,6 +69,7 @@ input_free (struct input *input)
     progress_clear ();
   chunk_release (input->chunk);
   chunk_pool_free (&input->pool);
+  overflow_free (&input->overflow);
   if (input->spooled)
     close (input->fd);
 }
@@ -136,11 +138,24 @@ keep_reading (struct input *input, bool waiting)
   return !input->failed;
 }
 
+bool
+input_hold (struct input *input, int timeout)
+{
+  if (input->pipe && !input->spooled)
+    return overflow_fill (&input->overflow, input->fd, timeout);
+  poll (NULL, 0, timeout);
+  return true;
+}
+
 /* Read once.  Returns false at the end of the input or on failure.  */
 static bool
 read_more (struct input *input)
 {
-  if (!input->regular && !signals_wait (input->fd, POLLIN, 0))
+  /* The recorder goes on while we catch up.  */
+  bool behind = !overflow_is_empty (&input->overflow);
+  if (behind)
+    input_hold (input, 0);
+  else if (!input->regular && !signals_wait (input->fd, POLLIN, 0))
     do
       if (!keep_reading (input, true))
 	return false;
@@ -149,9 +164,13 @@ read_more (struct input *input)
   size_t room;
   unsigned char *buffer = input_room (input, &room);
   uint64_t offset = input->offset + input->available;
-  ssize_t count = input->regular ? pread (input->fd, buffer, room,
-					  (off_t) (input->base + offset))
-				 : read (input->fd, buffer, room);
+  ssize_t count;
+  if (input->regular)
+    count = pread (input->fd, buffer, room, (off_t) (input->base + offset));
+  else if (behind)
+    count = overflow_read (&input->overflow, buffer, room);
+  else
+    count = read (input->fd, buffer, room);
   if (count < 0 && (errno == EINTR || errno == EAGAIN))
     return true;
   if (count < 0)
@@ -222,20 +241,6 @@ input_section (struct input *input, uint64_t offset, size_t size)
     return data;
   free (data);
   return NULL;
-}
-
-int
-temporary_file (void)
-{
-  const char *directory = getenv ("TMPDIR");
-  char *path = xasprintf ("%s/eu-stacktrace.XXXXXX",
-			  directory != NULL && *directory != '\0' ? directory
-								  : "/tmp");
-  int fd = mkostemp (path, O_CLOEXEC);
-  if (fd >= 0)
-    unlink (path);
-  free (path);
-  return fd;
 }
 
 static bool

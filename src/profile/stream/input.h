@@ -5,12 +5,15 @@
 #define PROFILE_INPUT_H 1
 
 #include "chunk.h"
+#include "overflow.h"
+#include "temporary.h"
 
 struct input
 {
   const char *name;
-  int fd;	 /* Or -1 if it is fed through input_room.  */
-  bool regular;	 /* It can be read in any order, and has a size and time.  */
+  int fd;	/* Or -1 if it is fed through input_room.  */
+  bool regular; /* It can be read in any order, and has a size and time.  */
+  bool pipe;
   bool spooled;	 /* FD is a temporary copy, and our own.  */
   bool mappable; /* Mapping it has not failed.  */
   uint64_t base; /* Where in the file it starts.  */
@@ -23,6 +26,7 @@ struct input
   uint64_t offset;
   struct chunk *chunk;
   struct chunk_pool pool;
+  struct overflow overflow;
 
   /* If not NULL, called with ARG before more is read, and again and again
      while nothing comes, with WAITING set.  Reading ends if it returns
@@ -95,8 +99,9 @@ unsigned char *input_section (struct input *input, uint64_t offset,
    be fewer than MAX_RECORD_SIZE.  Then add their number to AVAILABLE.  */
 unsigned char *input_room (struct input *input, size_t *room);
 
-/* Return a new file without a name, or -1 with errno set.  */
-int temporary_file (void);
+/* Wait for up to TIMEOUT milliseconds, and keep a pipe's writer from having to
+   wait too.  Returns false if it has to.  */
+bool input_hold (struct input *input, int timeout);
 
 /* Copy the rest of a pipe to a temporary file, and read that instead.  */
 bool input_spool (struct input *input);

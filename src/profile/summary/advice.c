@@ -3,6 +3,7 @@
 
 #include <config.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <system.h>
 #include "../common/text.h"
 #include "advice.h"
@@ -124,11 +125,88 @@ advise_on_files (const struct summary *summary, const struct source *source)
 	     stderr);
       list_files (&summary->bare_files);
     }
-  advise (summary, summary->generated,
-	  _("of stacks end in generated code, where the frame pointer was in "
-	    "doubt.\nJava keeps one with -XX:+PreserveFramePointer."));
+  advise (summary, summary->go_switches,
+	  _("of stacks end where Go's runtime switches stacks, as for its "
+	    "collector,\nscheduler and cgo.  No option avoids that."));
   advise (summary, summary->unmapped,
 	  _("of stacks end at an address with no known mapping."));
+}
+
+static void
+advise_on_stripped (const struct summary *summary)
+{
+  const struct intern *files = &summary->gaps.stripped_files;
+  if (!matters (summary, total_of (files)))
+    return;
+  fputs (_("Stacks have frames with no name in stripped files.  For their "
+	   "debug symbols,\ninstall the -dbgsym or -debuginfo package, or "
+	   "put FILE.debug in --search-path"),
+	 stderr);
+  fputs (*(getenv ("DEBUGINFOD_URLS") ?: "") != '\0'
+	     ? _(";\nthey did not come from DEBUGINFOD_URLS:\n")
+	     : _(",\nor set DEBUGINFOD_URLS, as to "
+		 "https://debuginfod.elfutils.org/:\n"),
+	 stderr);
+  list_files (files);
+}
+
+static void
+advise_on_downloads (const struct summary *summary)
+{
+  int cause = summary->download_error;
+  if (summary->failed_downloads != 0)
+    fprintf (stderr,
+	     _("%" PRIu64 " downloads from debuginfod were given up: %s.\n"),
+	     summary->failed_downloads,
+	     (cause == EINTR	 ? _("a signal came")
+	      : cause == ENOBUFS ? _("waiting would have lost samples")
+	      : cause == ENOSYS	 ? _("libdebuginfod cannot be loaded")
+				 : strerror (cause)));
+}
+
+/* What gets a runtime's generated code its callers, and its names.  */
+static const struct
+{
+  const char *callers;
+  const char *names;
+} remedies[N_RUNTIMES] = {
+  [RUNTIME_OTHER]
+  = { N_ ("Have its compiler keep frame pointers, if it has such an option."),
+      N_ ("Have its compiler write /tmp/perf-PID.map, if it has such an "
+	  "option.") },
+  [RUNTIME_JAVA]
+  = { N_ ("Run java with -XX:+PreserveFramePointer."),
+      N_ ("Run java with -XX:+UnlockDiagnosticVMOptions "
+	  "-XX:+DumpPerfMapAtExit, or run\n'jcmd PID Compiler.perfmap'.") },
+  [RUNTIME_NODE]
+  = { N_ ("node keeps frame pointers already, and no option avoids that."),
+      N_ ("Run node with --perf-basic-prof.") },
+  [RUNTIME_DOTNET]
+  = { N_ (".NET keeps frame pointers already, and no option avoids that."),
+      N_ ("Run .NET with DOTNET_PerfMapEnabled=1.") },
+  [RUNTIME_PYTHON]
+  = { N_ ("Python's trampolines for perf keep none.  For whole native stacks, "
+	  "run it\nwithout -X perf and PYTHONPERFSUPPORT."),
+      NULL },
+};
+
+static void
+advise_on_runtimes (const struct summary *summary)
+{
+  for (int runtime = 0; runtime < N_RUNTIMES; runtime++)
+    {
+      if (start_advice (summary, summary->generated[runtime]))
+	fprintf (stderr,
+		 _("of stacks end in generated code, where the frame pointer "
+		   "was in doubt.\n%s\n"),
+		 gettext (remedies[runtime].callers));
+      if (!summary->gaps.named_later
+	  && start_advice (summary, summary->gaps.nameless[runtime]))
+	fprintf (stderr,
+		 _("of stacks have generated code with no name.\n%s\n"),
+		 gettext (remedies[runtime].names
+			      ?: remedies[RUNTIME_OTHER].names));
+    }
 }
 
 static void
@@ -167,6 +245,14 @@ summary_advise (const struct summary *summary, const struct source *source)
 	  _("of stacks go on past an untouched page or on another stack, "
 	    "where no\nlarger copy would reach."));
   advise_on_files (summary, source);
+  advise_on_runtimes (summary);
+  advise_on_stripped (summary);
+  advise_on_downloads (summary);
+  if (summary->gaps.merged_files)
+    fputs (_("There were too many files to keep apart.  The later ones' "
+	     "functions have\ntheir names, but their file is shown as "
+	     "[other files].\n"),
+	   stderr);
   advise (summary, summary->stops[DWFL_STOP_TOO_DEEP],
 	  _("of stacks were too deep: raise --max-frames."));
   advise_on_recording (summary, source);

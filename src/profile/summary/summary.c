@@ -10,9 +10,6 @@
 #include "../common/text.h"
 #include "summary.h"
 
-/* The advice names only the first few, so this need not be exact.  */
-#define MAX_FILES_COUNTED 1024
-
 void
 summary_count_counter (struct summary *summary, const struct counter *counter,
 		       bool shown)
@@ -31,7 +28,18 @@ summary_count_counter (struct summary *summary, const struct counter *counter,
   total->shown = shown;
 }
 
-/* Count in FILES the file in which STACK ends.  */
+/* Return whether STACK ends in Go's runtime, within MODULE.  */
+static bool
+ends_in_go_runtime (const struct stack *stack, Dwfl_Module *module)
+{
+  GElf_Off offset;
+  const char *name = dwfl_module_addrfunction (
+      module, stack_address (stack, stack->depth - 1), &offset);
+  return (name != NULL
+	  && (startswith (name, "runtime.") || strcmp (name, "gogo") == 0));
+}
+
+/* Count in FILES the file in which STACK ends, or else blame its runtime.  */
 static void
 blame_file (struct summary *summary, struct intern *files,
 	    const struct stack *stack)
@@ -46,19 +54,15 @@ blame_file (struct summary *summary, struct intern *files,
       return;
     }
 
-  const char *name = info.name;
-  if (name == NULL)
-    {
-      summary->generated++;
-      return;
-    }
-
-  files->value_size = sizeof (uint64_t);
-  uint64_t *count = intern_find (files, name, strlen (name));
-  if (count == NULL && files->count < MAX_FILES_COUNTED)
-    count = intern_value (files, intern (files, name, strlen (name), NULL));
-  if (count != NULL)
-    ++*count;
+  /* V8 generates its builtins too, but they are then linked into node.  */
+  bool found = info.module != NULL;
+  if (info.name == NULL
+      || (found && runtime_of_file (info.name) == RUNTIME_NODE))
+    summary->generated[runtime_of_process (&summary->gaps, stack->dwfl)]++;
+  else if (found && ends_in_go_runtime (stack, info.module))
+    summary->go_switches++;
+  else
+    count_file (files, info.name, 1);
 }
 
 static void
@@ -161,5 +165,6 @@ summary_free (struct summary *summary)
 {
   intern_clear (&summary->missing_files);
   intern_clear (&summary->bare_files);
+  intern_clear (&summary->gaps.stripped_files);
   free (summary->counters);
 }

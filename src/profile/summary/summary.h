@@ -40,11 +40,18 @@ struct summary
   uint64_t full_copies;
   uint64_t short_copies;
   size_t largest_full_copy;
-  /* How many stacks ended in each file, in anonymous memory, and in none.  */
+  /* How many stacks ended in each file, in each runtime's generated code, in
+     Go's runtime, and in no mapping.  */
   struct intern missing_files;
   struct intern bare_files;
-  uint64_t generated;
+  uint64_t generated[N_RUNTIMES];
+  uint64_t go_switches;
   uint64_t unmapped;
+  struct gaps gaps;
+
+  /* Other than for a file that no server has, and the last one's errno.  */
+  uint64_t failed_downloads;
+  int download_error;
 
   struct counter_total *counters; /* By index.  */
   size_t n_counters;

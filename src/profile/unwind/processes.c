@@ -8,6 +8,7 @@
 #include <libeu.h>
 #include <system.h>
 #include "../common/clock.h"
+#include "../common/memory.h"
 #include "processes.h"
 #include "trace.h"
 #include "vdso32.h"
@@ -86,7 +87,7 @@ processes_free (struct processes *processes)
 static void
 check (struct processes *processes, const struct event *event, int result)
 {
-  if (result == 0 || processes->warned)
+  if (result == 0 || memory_check_errno () || processes->warned)
     return;
   processes->warned = true;
   error (0, 0, _("cannot follow process %d: %s"), event->pid,

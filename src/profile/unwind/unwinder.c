@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <libeu.h>
 #include <system.h>
+#include "../common/memory.h"
 #include "../complete/completer.h"
 #include "chain.h"
 #include "proc-maps.h"
@@ -23,7 +24,10 @@ walk_sample (struct unwinder *unwinder, struct stack *stack,
 					   unwinder->details,
 					   unwinder->options->max_frames);
   if (depth < 0)
-    return false;
+    {
+      memory_check_errno ();
+      return false;
+    }
   stack->depth = depth;
   stack->stop = dwfl_perf_sample_stop_reason (stack->dwfl);
   return true;
@@ -178,6 +182,8 @@ on_sample (struct unwinder *unwinder, const struct event *event)
     }
 
   enum stack_origin origin = unwind (unwinder, thread, &stack);
+  if (memory_exhausted ())
+    return;
   if (unwinder->completer != NULL && origin == FROM_COPY && stack.depth != 0)
     complete (unwinder, &stack);
   if (unwinder->source->unwound != NULL)
@@ -200,6 +206,7 @@ on_event (struct sink *sink, const struct event *event)
   if (unwinder->options->drop_events || sink->closed)
     return;
 
+  errno = 0; /* For memory_check_errno.  */
   if (event->type == EVENT_SAMPLE)
     on_sample (unwinder, event);
   else
@@ -215,7 +222,7 @@ on_event (struct sink *sink, const struct event *event)
       processes_update (&unwinder->processes, event);
     }
 
-  sink->closed = ferror_unlocked (unwinder->out) != 0;
+  sink->closed = ferror_unlocked (unwinder->out) != 0 || memory_exhausted ();
   if (++unwinder->events % SWEEP_CHECK_INTERVAL == 0)
     processes_sweep (&unwinder->processes);
 }
@@ -243,6 +250,8 @@ unwinder_init (struct unwinder *unwinder, struct source *source,
   };
   if (!processes_init (&unwinder->processes, source, options))
     return false;
+  downloads_init (&unwinder->downloads, unwinder->processes.tracker, source,
+		  &unwinder->summary);
   if (source->sampling || !options->stitch)
     {
       unwinder->completer = source->completer;
@@ -256,6 +265,7 @@ void
 unwinder_free (struct unwinder *unwinder)
 {
   processes_free (&unwinder->processes);
+  downloads_free (&unwinder->downloads);
   if (unwinder->completer != NULL && !unwinder->source->sampling)
     unwinder->completer->free (unwinder->completer);
   summary_free (&unwinder->summary);

@@ -5,6 +5,7 @@
 #define PROFILE_UNWINDER_H 1
 
 #include "../summary/summary.h"
+#include "downloads.h"
 #include "processes.h"
 
 struct unwinder
@@ -13,6 +14,7 @@ struct unwinder
   const struct unwind_options *options;
   struct source *source;
   struct processes processes;
+  struct downloads downloads;
   struct completer *completer; /* Or NULL.  */
   struct summary summary;
 

@@ -8,6 +8,7 @@
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <libeu.h>
 #include <system.h>
@@ -60,6 +61,89 @@ start_writing (struct destination *destination)
   return !destination->truncate || ftruncate (destination->fd, 0) == 0;
 }
 
+/* Copy all that was written to DESTINATION so far to the file TO.  */
+static bool
+copy_written (const struct destination *destination, int to)
+{
+  if (destination->size == 0)
+    return true;
+
+  /* Standard output may be write-only, and may have more before our part.  */
+  char path[32];
+  snprintf (path, sizeof path, "/proc/self/fd/%d", destination->fd);
+  int from = destination->regular ? open (path, O_RDONLY | O_CLOEXEC) : -1;
+  if (from < 0)
+    return false;
+  off_t end = lseek (destination->fd, 0, SEEK_CUR);
+  off_t at = end - destination->size;
+  while (at < end && sendfile (to, from, &at, MIN (end - at, INT_MAX)) > 0)
+    continue;
+  close (from);
+  return at == end;
+}
+
+static void
+remove_temporary (struct destination *destination)
+{
+  if (destination->temporary != NULL && destination->fd >= 0)
+    unlink (destination->temporary);
+  free (destination->temporary);
+  destination->temporary = NULL;
+}
+
+/* Go on in a new file in DIRECTORY, if that takes what was written so far.  */
+static bool
+move_to (struct destination *destination, const char *directory)
+{
+  /* Viewers go by the ending.  */
+  const char *ending = strchrnul (xbasename (destination->name), '.');
+  int length = strlen (ending) < 32 ? strlen (ending) : 0;
+  char *path
+      = xasprintf ("%s/eu-stacktrace-XXXXXX%.*s", directory, length, ending);
+  int fd = mkostemps (path, length, O_CLOEXEC);
+  if (fd < 0 || !copy_written (destination, fd))
+    {
+      if (fd >= 0)
+	{
+	  unlink (path);
+	  close (fd);
+	}
+      free (path);
+      return false;
+    }
+
+  remove_temporary (destination);
+  if (destination->fd >= 0)
+    close (destination->fd);
+  destination->fd = fd;
+  destination->temporary = path;
+  destination->regular = destination->moved = true;
+  return true;
+}
+
+/* The output has failed with errno.  A run cannot be repeated, so move to the
+   next directory that may have room.  Return false if there is none.  */
+static bool
+rescue (struct destination *destination)
+{
+  if (destination->error == 0)
+    destination->error = errno;
+  /* A reader that has left, or was given up, wants no more.  */
+  if (destination->error == EPIPE || destination->error == EINTR)
+    return false;
+
+  const char *const directories[]
+      = { getenv ("TMPDIR"), "/tmp", "/var/tmp", getenv ("HOME"), "." };
+  while (destination->rescues < sizeof directories / sizeof *directories)
+    {
+      const char *directory = directories[destination->rescues++];
+      if (directory != NULL && *directory != '\0'
+	  && move_to (destination, directory))
+	return true;
+    }
+  return false;
+}
+
 static bool
 write_all (struct destination *destination, const char *data, size_t size)
 {
@@ -68,9 +152,11 @@ write_all (struct destination *destination, const char *data, size_t size)
       size_t piece = size;
       if (signals_stop_requested () && !destination->regular)
 	{
-	  errno = EINTR;
 	  if (!signals_wait (destination->fd, POLLOUT, LAST_WAIT))
-	    return false;
+	    {
+	      destination->error = EINTR;
+	      return false;
+	    }
 	  piece = MIN (size, PIPE_BUF);
 	}
 
@@ -79,10 +165,11 @@ write_all (struct destination *destination, const char *data, size_t size)
 	{
 	  data += count;
 	  size -= count;
+	  destination->size += count;
 	}
       else if (errno == EAGAIN)
 	signals_wait (destination->fd, POLLOUT, LAST_WAIT);
-      else if (errno != EINTR)
+      else if (errno != EINTR && !rescue (destination))
 	return false;
     }
   return true;
@@ -92,11 +179,47 @@ static ssize_t
 on_write (void *cookie, const char *data, size_t size)
 {
   struct destination *destination = cookie;
-  if (!destination->discarding && destination->error == 0
-      && !((destination->written || start_writing (destination))
-	   && write_all (destination, data, size)))
-    destination->error = errno;
-  return destination->error == 0 ? (ssize_t) size : 0;
+  if (!destination->discarding && !destination->lost)
+    destination->lost = !((destination->written || start_writing (destination)
+			   || rescue (destination))
+			  && write_all (destination, data, size));
+  return destination->lost ? 0 : (ssize_t) size;
+}
+
+/* Return false, with errno set, if FD would take not even one byte.  */
+static bool
+takes_data (int fd, bool regular)
+{
+  if (write (fd, "", 0) < 0)
+    return false;
+  /* Not every file system can be asked.  */
+  return (!regular || fallocate (fd, FALLOC_FL_KEEP_SIZE, 0, 1) == 0
+	  || (errno != ENOSPC && errno != EDQUOT));
+}
+
+/* Find out now what would otherwise show only after the run.  */
+static bool
+is_writable (struct destination *destination)
+{
+  if (destination->target == NULL)
+    return takes_data (destination->fd, destination->regular);
+
+  bool ok
+      = (open_temporary (destination) && write (destination->fd, "", 1) == 1);
+  int cause = errno;
+  remove_temporary (destination);
+  if (destination->fd >= 0)
+    close (destination->fd);
+  destination->fd = -1;
+  errno = cause;
+  return ok;
+}
+
+static bool
+has_name (int fd)
+{
+  struct stat status;
+  return fstat (fd, &status) == 0 && status.st_nlink != 0;
 }
 
 /* Return the path that a new file is to be renamed to, or NULL if PATH has
@@ -133,7 +256,6 @@ static bool
 open_path (struct destination *destination, const char *path, bool atomic,
 	   const struct stat *old)
 {
-  destination->regular = old == NULL || S_ISREG (old->st_mode);
   destination->target = atomic ? replaceable (path, old) : NULL;
   if (destination->target != NULL)
     return true;
@@ -173,18 +295,25 @@ destination_open (struct destination *destination, const char *path,
       return false;
     }
 
-  if (standard ? exists
-	       : open_path (destination, path, atomic, exists ? &old : NULL))
+  destination->regular = !exists || S_ISREG (old.st_mode);
+  if ((standard ? exists
+		: open_path (destination, path, atomic, exists ? &old : NULL))
+      && is_writable (destination))
     destination->stream = fopencookie (
 	destination, "w", (cookie_io_functions_t){ .write = on_write });
   if (destination->stream == NULL)
     {
       error (0, errno, _("cannot write to %s"), destination->name);
+      if (destination->created && destination->fd >= 0)
+	unlink (path);
       free (destination->target);
       return false;
     }
 
   destination->terminal = destination->fd >= 0 && isatty (destination->fd);
+  destination->named
+      = (destination->regular && !standard
+	 && (destination->target != NULL || has_name (destination->fd)));
   destination->buffer = xmalloc (BUFFER_SIZE);
   setvbuf (destination->stream, destination->buffer, _IOFBF, BUFFER_SIZE);
   __fsetlocking (destination->stream, FSETLOCKING_BYCALLER);
@@ -197,6 +326,31 @@ destination_discard (struct destination *destination)
   destination->discarding = true;
 }
 
+/* Close the file and put it in its place, or else say where it is.  */
+static bool
+conclude (struct destination *destination)
+{
+  if (destination->fd >= 0 && close (destination->fd) != 0
+      && !destination->lost)
+    {
+      destination->error = errno;
+      destination->lost = true;
+    }
+
+  if (destination->lost || destination->discarding)
+    remove_temporary (destination);
+  else if (destination->temporary != NULL && !destination->moved
+	   && rename (destination->temporary, destination->target) != 0)
+    destination->error = errno;
+
+  if (destination->error == 0)
+    return true;
+  error (0, destination->error, _("cannot write to %s"), destination->name);
+  if (destination->temporary != NULL)
+    error (0, 0, _("the output is in %s"), destination->temporary);
+  return false;
+}
+
 bool
 destination_close (struct destination *destination)
 {
@@ -206,26 +360,17 @@ destination_close (struct destination *destination)
     on_write (destination, "", 0);
   fclose (destination->stream);
 
-  bool opened = destination->fd >= 0;
-  if (opened && close (destination->fd) != 0 && destination->error == 0)
-    destination->error = errno;
-  if (destination->error != 0)
-    error (0, destination->error, _("cannot write to %s"), destination->name);
+  /* The profiled command may have deleted the file, as "make clean" would.  */
+  if (destination->named && !destination->lost && !destination->discarding
+      && !has_name (destination->fd))
+    {
+      errno = ENOENT;
+      destination->lost = !rescue (destination);
+    }
 
-  bool ok = destination->error == 0;
-  if (destination->temporary == NULL || !opened)
-    {
-      if (destination->created && !destination->written)
-	unlink (destination->name);
-    }
-  else if (!ok || destination->discarding)
-    unlink (destination->temporary);
-  else if (rename (destination->temporary, destination->target) != 0)
-    {
-      error (0, errno, _("the output is in %s, as %s cannot be replaced"),
-	     destination->temporary, destination->name);
-      ok = false;
-    }
+  bool ok = conclude (destination);
+  if (destination->created && !destination->written)
+    unlink (destination->name);
 
   free (destination->temporary);
   free (destination->target);

@@ -98,6 +98,8 @@ static void
 write_folded (struct tally *tally, FILE *out)
 {
   const struct names *names = &tally->names;
+  /* This format shows no files.  */
+  names->setup->gaps->merged_files = false;
   struct labels threads, functions;
   labels_init (&threads, tally->threads.count);
   for (size_t i = 0; i < threads.count; i++)

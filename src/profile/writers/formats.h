@@ -9,7 +9,7 @@
 struct format
 {
   const char *name;
-  const char *endings[2]; /* Of the file names that imply it.  */
+  const char *endings; /* Of the file names that imply it, with spaces.  */
   struct writer *(*new_writer) (const struct writer_setup *setup);
   bool binary;
   bool streaming;  /* It is written as samples come, not at the end.  */
@@ -19,7 +19,8 @@ struct format
 /* Return the format called NAME, or NULL.  */
 const struct format *format_named (const char *name);
 
-/* Return the format that the output file PATH implies.  */
-const struct format *format_for_path (const char *path);
+/* Return the format that the output file PATH implies.  If its name promises
+   one that we lack, return NULL and store in *ADVICE what to do instead.  */
+const struct format *format_for_path (const char *path, const char **advice);
 
 #endif /* formats.h */

@@ -135,6 +135,6 @@ script_writer_new (const struct writer_setup *setup)
   *script = (struct script){
     .writer = { .event = take_event, .stack = take_stack, .finish = finish },
   };
-  names_init (&script->names, setup, false);
+  names_init (&script->names, setup, KEEP_NOTHING);
   return &script->writer;
 }
