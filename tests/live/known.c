@@ -19,6 +19,9 @@
 
 static volatile unsigned long sink;
 static long phase_end;
+/* Only the leaves read the clock.  A call from main would put a third set of
+   callers over the old frames, as in callers.c.  */
+static long now;
 static int work_per_level;
 
 static long
@@ -50,7 +53,7 @@ descend (int depth, void (*leaf) (void))
 #define PATH(name, step)                                                      \
  static KEEP void leaf_##name (void)                                          \
  {                                                                            \
-  while (cpu_milliseconds () < phase_end)                                     \
+  while ((now = cpu_milliseconds ()) < phase_end)                             \
    work (100000, step);                                                       \
  }                                                                            \
  static KEEP void outer_##name (int depth)                                    \
@@ -72,9 +75,9 @@ main (int argc, char **argv)
   int depth = (int) strtol (argv[3], NULL, 10);
   work_per_level = phase > 0 ? 2000 : 1000000;
 
-  for (int turn = 0; cpu_milliseconds () < total; turn++)
+  for (int turn = 0; now < total; turn++)
     {
-      phase_end = phase > 0 ? cpu_milliseconds () + phase : total;
+      phase_end = phase > 0 ? now + phase : total;
       if (turn % 2 == 0)
 	outer_a (depth);
       else

@@ -27,5 +27,5 @@ balanced without_bpf "$tool" --stack-size 4K -o out.folded -- \
   ./brief processes 800 600
 
 # At this rate there is no faster event to be had.
-exits 0 "$tool" -F 11000 -e cpu-clock:u -o out.folded -- ./brief threads 10 5
+exits 0 "$tool" -F 11000 -e cpu-clock:u -o out.folded -- ./brief threads 10 5 >spent
 says 'Short-lived threads are underweighted: about [0-9]+%'

@@ -56,7 +56,8 @@ says() { grep -qE -- "$1" err || fail "no message matches: $1"; }
 
 # count PATTERN: print how many samples of out.folded have a matching stack.
 count() {
-  { grep -E -- "$1" out.folded || :; } | awk '{ n += $NF } END { print n + 0 }'
+  # With -E, a large count in braces takes seconds.
+  { grep -P -- "$1" out.folded || :; } | awk '{ n += $NF } END { print n + 0 }'
 }
 
 # share PERCENT PART WHOLE: of at least 20 samples that match the pattern
@@ -73,9 +74,7 @@ share() {
 cut=';\[truncated\];.*leaf_' completed=';outer_[ab];.*leaf_'
 # truth DEPTH [MORE]: with up to MORE further levels.
 truth() {
-  # grep takes minutes over a large count in braces.
-  local way
-  way=$(printf 'descend;%.0s' $(seq "$1"))${2:+"(descend;){0,$2}"}
+  local way="(descend;){$1,$(($1 + ${2:-0}))}"
   echo ";(outer_a;${way}leaf_a|outer_b;${way}leaf_b)"
 }
 
