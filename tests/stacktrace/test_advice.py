@@ -69,7 +69,8 @@ class Advice(TestCase):
     def test_endings(self):
         data = Writer().file(Writer().events(events()))
         for name, opening in (('x.txt', b'Profile of'), ('X.HTM', b'<!'),
-                              ('x.collapsed', b'a;'), ('x.syscap', b'\x5e\x97'),
+                              ('x.collapsed', b'a;'),
+                              ('x.syscap', b'\x5e\x97'),
                               ('x.pprof.gz', b'\x1f\x8b'),
                               ('x.out', b'\x5e\x97')):
             self.tool(data, '-o', name)

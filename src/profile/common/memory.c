@@ -9,8 +9,8 @@
 #include <sys/mman.h>
 #include <libeu.h>
 #include <system.h>
+#include "exit-status.h"
 #include "memory.h"
-#include "source.h"
 
 #define LEAST_RESERVE ((size_t) 4 << 20)
 

@@ -5,15 +5,8 @@
 #define PROFILE_SOURCE_H 1
 
 #include "event.h"
+#include "exit-status.h"
 #include "writer.h"
-
-/* Exit statuses.  argp gives 64 for a usage error.  */
-enum
-{
-  EXIT_OK = 0,
-  EXIT_PARTIAL = 1, /* The input ended early; all before that is written.  */
-  EXIT_BAD = 2,	    /* Nothing could be done.  */
-};
 
 /* Where a source delivers.  */
 struct sink
