@@ -254,9 +254,9 @@ dwfl_stitcher_complete (Dwfl_Stitcher *stitcher, pid_t tid, Dwarf_Addr *pcs,
   size_t result = (known ? follow_callers (stitcher, thread, node, pcs,
 					   details, depth, max)
 			 : 0);
-  /* We have lost sight of the thread's callers.  */
+  /* A stack that stays cut is not remembered, but time has passed.  */
   if (result == 0)
-    thread->seen += RECENT;
+    thread->seen++;
   if (!known)
     {
       int misses = node->key == key ? node->doubt + 1 : 1;

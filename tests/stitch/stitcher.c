@@ -102,9 +102,10 @@ test_ambiguity (Dwfl_Stitcher *s)
     remember (s, 3, "az");
   assert (!completes (s, 3, "......ghijy", "", MAX));
 
-  /* A stack that stays cut may have been anywhere.  */
+  /* Stacks that stay cut count too.  */
   remember (s, 3, "abcdefghijk");
-  assert (!completes (s, 3, "......qrsty", "", MAX));
+  for (int i = 0; i < 16; i++)
+    assert (!completes (s, 3, "......qrsty", "", MAX));
   assert (!completes (s, 3, "......ghijy", "", MAX));
 }
 

@@ -27,7 +27,8 @@ enum
   /* Where nothing tells the end of a stack, each sample earns a copy of this
      size.  MAX_DEEP_COPY is copied if so much has been saved up.  */
   CREDIT_PER_SAMPLE = 32 << 10,
-  MAX_CREDIT = 128 << 20,
+  /* Hints can be a second in coming while large files are being read.  */
+  MAX_CREDIT = 1 << 30,
 };
 
 /* The key of a hint, whose value is the address to copy up to.  */
