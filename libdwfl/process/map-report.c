@@ -13,6 +13,7 @@
 
 /* The smallest page size of any machine.  */
 #define PAGE 4096
+#define HUGE_PAGE (2 << 20)
 
 /* Set the bias of MAPPING, whose file was found, if it maps a segment that
    has FLAGS.  The offset alone does not tell: linkers that pack segments put
@@ -72,7 +73,7 @@ is_program (const struct dwfl_shared_file *file)
 
 /* To get huge pages, a program may move its own code to anonymous memory at
    the same address.  If MAPPING is that, give it the file that is mapped
-   beside it.  */
+   beside it.  What is smaller than such a page must be other code.  */
 static void
 find_moved_text (const struct dwfl_tracked *tracked,
 		 struct dwfl_mapping *mapping)
@@ -80,7 +81,8 @@ find_moved_text (const struct dwfl_tracked *tracked,
   const struct dwfl_mapping *near = map_find (tracked, mapping->start - 1);
   if (near == NULL || !is_program (near->file))
     near = map_find (tracked, mapping->end);
-  if (near == NULL || !is_program (near->file))
+  if (near == NULL || !is_program (near->file)
+      || mapping->end - mapping->start < HUGE_PAGE)
     return;
 
   const GElf_Phdr *text

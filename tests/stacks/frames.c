@@ -121,14 +121,16 @@ down (int depth)
   KEEP ();
 }
 
-/* This has a page to itself, so that the file stays mapped on both sides.  */
+/* This has pages to itself, so that the file stays mapped on both sides.  */
 #define PAGE 4096
+#define HUGE_PAGE (2 << 20)
 static FUNCTION __attribute__ ((aligned (PAGE), section ("moved_text"))) void
 moved (void)
 {
   PAD (200);
   middle ();
-  __asm__ volatile("jmp 1f; .skip 2 * 4096; 1:" ::: "memory");
+  __asm__ volatile(".subsection 1; .skip (2 << 20) + 4096; .subsection 0" ::
+		       : "memory");
 }
 
 static void
@@ -137,11 +139,11 @@ move_text (void)
   static char copy[PAGE];
   void *page = (void *) (uintptr_t) moved;
   memcpy (copy, page, PAGE);
-  MUST (mmap (page, PAGE, PROT_READ | PROT_WRITE,
+  MUST (mmap (page, HUGE_PAGE, PROT_READ | PROT_WRITE,
 	      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0)
 	== page);
   memcpy (page, copy, PAGE);
-  MUST (mprotect (page, PAGE, PROT_READ | PROT_EXEC) == 0);
+  MUST (mprotect (page, HUGE_PAGE, PROT_READ | PROT_EXEC) == 0);
   moved ();
 }
 
