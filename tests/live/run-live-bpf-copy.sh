@@ -23,9 +23,11 @@ exact 80 -- ./callers pair 300 300 150
 exact 80 --no-stitch -- ./callers pool 300 300 200
 exact 1000 -F 200 -- ./callers spin 300 300 200 1000
 
-# Past the limit, and with the plain copy alone, a stack is cut.
+# Past the limit, and with the plain copy alone, a stack is cut.  A page that
+# the kernel is moving cannot be copied, and ends one sooner.
 exits 0 "$tool" -F 200 -o out.folded -- ./callers spin 300 300 200 1100
-share 100 "$cut" leaf_
+share 100 ';\[(truncated|bad frame)\];.*leaf_' leaf_
+share 90 "$cut" leaf_
 exits 0 "$tool" --no-stitch --stack-size 32K -o out.folded -- \
   ./callers spin 300 300 100
 share 100 "$cut" leaf_

@@ -2,7 +2,8 @@
    SPDX-License-Identifier: GPL-3.0-or-later
 
    After it has printed a line, it starts a worker every 2 ms.  At the end of
-   its input each works for 10 ms of CPU time.  */
+   its input each works for 10 ms of CPU time.  No thread ends before all have
+   worked, since that would start oversampling.  */
 
 #include <pthread.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@ enum
 };
 
 static volatile unsigned long sink;
+static pthread_barrier_t finished;
 
 static void *
 run (void *works)
@@ -29,6 +31,7 @@ run (void *works)
 	sink++;
       clock_gettime (CLOCK_THREAD_CPUTIME_ID, &used);
     }
+  pthread_barrier_wait (&finished);
   return NULL;
 }
 
@@ -36,6 +39,7 @@ int
 main (void)
 {
   pthread_t threads[IDLERS + WORKERS];
+  pthread_barrier_init (&finished, NULL, IDLERS + WORKERS);
   for (int i = 0; i < IDLERS; i++)
     if (pthread_create (&threads[i], NULL, run, NULL) != 0)
       return 1;
