@@ -1,5 +1,5 @@
 /* The BPF program that copies the stack in use at each sample.
-   SPDX-License-Identifier: GPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-2.0-or-later  */
 
 #include <config.h>
 

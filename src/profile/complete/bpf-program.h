@@ -1,5 +1,5 @@
 /* The BPF program that copies stacks, and the data that it shares with us.
-   SPDX-License-Identifier: GPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-2.0-or-later  */
 
 #ifndef PROFILE_BPF_PROGRAM_H
 #define PROFILE_BPF_PROGRAM_H 1
