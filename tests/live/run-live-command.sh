@@ -14,6 +14,14 @@ exits 0 "$tool" -F 500 -e cpu-clock -o out.folded -- \
 share 95 "^known;_start;.*$shallow" leaf_a
 [ "$(count leaf_a)" -gt 120 ] || fail "too few samples: $(count leaf_a)"
 
+# A program is not lost by a link to it while its events wait to be handled.
+cp known linked
+# shellcheck disable=SC2016
+exits 0 "$tool" -o out.folded -- sh -c './linked 200 0 3 &
+  for i in 1 2 3 4 5 6 7 8; do sleep 0.02; ln linked link$i; done; wait'
+share 95 "^linked;_start;.*$shallow" leaf_a
+(($(count '^linked;.*missing file') == 0)) || fail "the program is missing"
+
 exits 0 "$tool" -e page-faults:u --output-format=script -o out.txt -- ./known 1 0 3
 grep -q ' page-faults:u: ' out.txt || fail "no page faults"
 

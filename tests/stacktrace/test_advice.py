@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The summary's advice fits the case."""
+import os
 import subprocess
+import time
 from pathlib import Path
 
 import perfdata as p
-from harness import TestCase, build, changed, events, record, samples, total
+from harness import (FOLDED, TOOL, TestCase, build, changed, events, record,
+                     samples, total)
 from perfdata import Writer
 
 X86_FP, X86_IP = 6, 8
@@ -41,6 +44,36 @@ class Advice(TestCase):
             self.assertIn('100% of stacks end in generated code', self.said)
             self.assertEqual(tuple(w for w in words if w in self.said),
                              expected, self.said)
+
+    def test_user_only(self):
+        events()
+        for event, said in ('cpu-clock:u', True), ('page-faults:u', False):
+            subprocess.run(['perf', 'record', '-qN', '-e', event, '-o',
+                            'user.data', './a', 'spin'], check=True)
+            self.fold(Path('user.data').read_bytes())
+            self.assertEqual('in the kernel was not' in self.said, said)
+
+    def test_changed_status(self):
+        events()
+        build('app')
+        data = record('./app spin', output='-')
+        time.sleep(0.05)
+        os.chmod('app', 0o700)
+        self.assertEqual(total(self.fold(data), 'leaf_'), 0)
+        self.assertIn('--sysroot=/ ', self.said)
+        self.assertGreater(total(self.fold(data, '--sysroot=/'), 'leaf_'), 0)
+
+    def test_few_descriptors(self):
+        """Each limit gives the whole profile, an error, or the advice."""
+        Path('input').write_bytes(Writer().file(Writer().events(events())))
+        runs = [subprocess.run(
+            ['sh', '-c', f'ulimit -n {limit}; exec "$0" {FOLDED} -i input',
+             TOOL], capture_output=True) for limit in (64, *range(4, 12))]
+        short = [run for run in runs
+                 if run.returncode == 0 and run.stdout != runs[0].stdout]
+        self.assertTrue(short)
+        for run in short:
+            self.assertIn(b"raise 'ulimit -n'", run.stderr)
 
     def test_stripped_library(self):
         events()

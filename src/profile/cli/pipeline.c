@@ -32,6 +32,10 @@ print_summary (const struct unwinder *unwinder)
   dwfl_process_tracker_counters (unwinder->processes.tracker, &counters);
   summary_print (&unwinder->summary, counters.files_opened);
   summary_advise (&unwinder->summary, unwinder->source);
+  if (unwinder->processes.lacked_descriptors)
+    fputs (_("Stacks are short because descriptors ran out: raise "
+	     "'ulimit -n'.\n"),
+	   stderr);
   if (unwinder->source->advise != NULL)
     unwinder->source->advise (unwinder->source);
 }

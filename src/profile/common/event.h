@@ -15,6 +15,7 @@ struct counter
   unsigned int index; /* From 0, in the recording's order.  */
   bool nanoseconds;   /* Its periods are times, not counts.  */
   bool timelike;      /* It is a clock, or counts cycles.  */
+  bool user_only;     /* It does not count in the kernel.  */
   uint64_t period;    /* The fixed or nominal period, or 0.  */
 };
 

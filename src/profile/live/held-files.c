@@ -31,6 +31,7 @@ struct held_file
   int fd;
   char *name;
   uint64_t identity[4];
+  struct statx status; /* As of when it was taken.  */
 };
 
 struct held_files
@@ -88,6 +89,15 @@ open_mapped (pid_t tid, const Dwfl_Mapping *mapping)
   return fd >= 0 ? fd : open_by_name (tid, mapping->name);
 }
 
+static bool
+get_status (int fd, struct statx *status)
+{
+  *status = (struct statx){ 0 };
+  return (statx (fd, "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC,
+		 STATX_SIZE | STATX_MTIME, status)
+	  == 0);
+}
+
 struct held_file *
 held_file_take (struct held_files *held_files, pid_t tid,
 		const Dwfl_Mapping *mapping)
@@ -114,7 +124,10 @@ held_file_take (struct held_files *held_files, pid_t tid,
       held->fd = open_mapped (tid, mapping);
       memcpy (held->identity, identity, sizeof identity);
       if (held->fd >= 0)
-	held->name = xstrdup (mapping->name);
+	{
+	  held->name = xstrdup (mapping->name);
+	  get_status (held->fd, &held->status);
+	}
       else
 	held = NULL;
     }
@@ -134,6 +147,15 @@ held_file_open (const struct held_file *held)
   char path[32];
   snprintf (path, sizeof path, "/proc/self/fd/%d", held->fd);
   return open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+bool
+held_file_unwritten (const struct held_file *held)
+{
+  struct statx now;
+  return (get_status (held->fd, &now) && now.stx_size == held->status.stx_size
+	  && now.stx_mtime.tv_sec == held->status.stx_mtime.tv_sec
+	  && now.stx_mtime.tv_nsec == held->status.stx_mtime.tv_nsec);
 }
 
 void

@@ -23,6 +23,10 @@ struct held_file *held_file_take (struct held_files *held_files, pid_t tid,
 /* Return a new descriptor for reading HELD, or -1.  This may block.  */
 int held_file_open (const struct held_file *held);
 
+/* Return whether HELD has the size and modification time that it had when it
+   was taken.  */
+bool held_file_unwritten (const struct held_file *held);
+
 /* Undo held_file_take, from any thread.  */
 void held_file_drop (struct held_files *held_files, struct held_file *held);
 

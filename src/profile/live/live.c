@@ -56,6 +56,9 @@ deliver (struct live *live, struct entry *entry, struct sink *sink)
     {
       event->mmap.flags |= DWFL_MAPPING_SPARE_FD;
       event->mmap.fd = fd;
+      /* Do not let a chmod or mv since then pass for a write.  */
+      if (held_file_unwritten (entry->held))
+	event->mmap.time = clock_ns (CLOCK_REALTIME);
     }
   if (event->type == EVENT_LOST)
     live->status.lost += event->lost;

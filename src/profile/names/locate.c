@@ -362,7 +362,7 @@ locate_in_memory (struct names *names, const struct event *sample,
   if (location != NULL)
     {
       location->offset = offset;
-      if (name == NULL && mapping != NULL)
+      if (name == NULL && mapping != NULL && mapping->name == NULL)
 	location->gap = GAP_GENERATED;
       add_call (names, location, function,
 		name != NULL ? names_function (names, function)->name : 0);

@@ -123,6 +123,7 @@ perf_layout_describe (const struct perf_layout *layout,
       = (counter->nanoseconds
 	 || (layout->type == TYPE_HARDWARE
 	     && (config == HARDWARE_CYCLES || config == HARDWARE_REF_CYCLES)));
+  counter->user_only = (layout->excluded & 2) != 0;
   if (!layout->frequency)
     counter->period = layout->period;
   else if (counter->nanoseconds && layout->period != 0)

@@ -103,8 +103,10 @@ static const char *
 missing_files_advice (const struct source *source)
 {
   if (source->setup.this_machine)
-    return _("Stacks end in files that are gone or have changed.  Give copies "
-	     "with\n--search-path or --sysroot, or set DEBUGINFOD_URLS:\n");
+    return _(
+	"Stacks end in files that are gone or have changed.  Give copies "
+	"with\n--search-path or --sysroot, or set DEBUGINFOD_URLS.  After "
+	"a mere chmod, ln or\nmv, --sysroot=/ takes the files as they are:\n");
   return _("The recording is from another machine.  Give its files with "
 	   "--sysroot or\n--search-path, or set DEBUGINFOD_URLS:\n");
 }
@@ -227,6 +229,21 @@ advise_on_recording (const struct summary *summary,
   advise (summary, summary->origins[FROM_UNUSABLE_COPY],
 	  _("of samples cannot be unwound: that takes the stack pointer and "
 	    "program\ncounter of x86_64, i386 or aarch64."));
+
+  /* The live source has more to say on this.  */
+  for (size_t i = 0; i < summary->n_counters && !source->sampling; i++)
+    {
+      const struct counter_total *total = &summary->counters[i];
+      if (total->shown && total->counter->timelike
+	  && total->counter->user_only)
+	{
+	  fputs (_("Time in the kernel was not recorded.  That takes an event "
+		   "without :u, and root,\nCAP_PERFMON or "
+		   "kernel.perf_event_paranoid 1.\n"),
+		 stderr);
+	  break;
+	}
+    }
 
   uint64_t lost = summary->lost;
   const char *remedy = _("lower perf's -F or raise its -m");

@@ -2,6 +2,7 @@
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include <config.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,7 +88,10 @@ processes_free (struct processes *processes)
 static void
 check (struct processes *processes, const struct event *event, int result)
 {
-  if (result == 0 || memory_check_errno () || processes->warned)
+  if (result == 0 || memory_check_errno ())
+    return;
+  processes->lacked_descriptors |= errno == EMFILE || errno == ENFILE;
+  if (processes->warned)
     return;
   processes->warned = true;
   error (0, 0, _("cannot follow process %d: %s"), event->pid,

@@ -19,6 +19,7 @@ struct processes
   size_t vdso32_size; /* 0 until it is asked for.  */
   int vdso32_fd;
   bool warned;
+  bool lacked_descriptors;
 };
 
 /* Returns false after a message.  */
