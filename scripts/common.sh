@@ -204,7 +204,10 @@ owners() {
 libraries() { variable "$1" SUBDIRS | tr ' ' '\n' | grep -E '^(lib|backends)'; }
 
 # variable DIR NAME: print the words of a variable of DIR/Makefile.
-variable() { make -s -C "$1" "print-$2" | sed -n "s/^$2=//p"; }
+variable() {
+  make -s -C "$1" --eval="show-variable: ; @echo $2=\$($2)" show-variable |
+    sed -n "s/^$2=//p"
+}
 
 # Is this test, or test program, one of ours?
 is_ours() { [[ $1 == */* ]]; }
