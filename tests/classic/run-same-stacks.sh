@@ -4,6 +4,10 @@
 
 . "$srcdir/classic/subr.sh"
 
+# The base leaks a few bytes when a walk of a core's threads is ended early.
+echo leak:core_next_thread >leaks
+export LSAN_OPTIONS="suppressions=$PWD/leaks:print_suppressions=0"
+
 for name in aarch64 aarch64.fp i386 i386.fp ppc ppc64le.fp s390 s390x sparc \
   x32 x86_64 x86_64.fp; do
   testfiles backtrace.$name.core backtrace.$name.exec

@@ -8,6 +8,8 @@
 #include <assert.h>
 #include <dlfcn.h>
 #include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/inotify.h>
 #include <sys/mman.h>
@@ -33,6 +35,18 @@ use_second (void *library)
 {
   ((void (*) (void)) dlsym (library, "work_second")) ();
   calls++;
+}
+
+static bool
+is_asleep (pid_t pid)
+{
+  char text[128];
+  snprintf (text, sizeof text, "/proc/%d/stat", pid);
+  FILE *file = fopen (text, "r");
+  assert (file != NULL);
+  bool asleep = fgets (text, sizeof text, file) && strstr (text, ") S ");
+  fclose (file);
+  return asleep;
 }
 
 int
@@ -66,7 +80,13 @@ main (int argc, char **argv)
   inotify_add_watch (opened, "second.so", IN_OPEN);
   kill (profiler, SIGCONT);
   alarm (60);
-  return read (opened, news, sizeof news) <= 0;
+  if (read (opened, news, sizeof news) <= 0)
+    return 1;
+
+  /* It may have more of the map to read, or hear of another loss.  */
+  for (int idle = 0; idle < 10; usleep (10000))
+    idle = is_asleep (profiler) ? idle + 1 : 0;
+  return 0;
 }
 
 #endif

@@ -302,6 +302,8 @@ sweep (const char *title, void (*scenario) (void), size_t stride)
       allocator.lasting = false;
     }
   while (run (scenario));
+  fprintf (stderr, "%s: %zu allocations, %zu refusals\n", title, n - 1,
+	   refusals);
   CHECK (refusals > n / 2);
 
   for (spare = 0; spare < 4; spare++)
@@ -312,7 +314,6 @@ sweep (const char *title, void (*scenario) (void), size_t stride)
 		calls_left = ++call);
       while (run (scenario));
     }
-  fprintf (stderr, "%s: %zu allocations\n", title, n - 1);
 }
 
 /* usage: shortage SCENARIO STRIDE LINK...  */

@@ -48,8 +48,8 @@ class Advice(TestCase):
     def test_user_only(self):
         events()
         for event, said in ('cpu-clock:u', True), ('page-faults:u', False):
-            subprocess.run(['perf', 'record', '-qN', '-e', event, '-o',
-                            'user.data', './a', 'spin'], check=True)
+            subprocess.run(f'env -u LD_LIBRARY_PATH perf record -qN -e {event}'
+                           ' -o user.data ./a spin', shell=True, check=True)
             self.fold(Path('user.data').read_bytes())
             self.assertEqual('in the kernel was not' in self.said, said)
 
