@@ -290,7 +290,7 @@ static void
 sweep (const char *title, void (*scenario) (void), size_t stride)
 {
   size_t n = 0;
-  refusals = 0;
+  refusals = files_not_cached = 0;
   do
     {
       printf ("%s: allocation %zu\n", title, ++n);
@@ -302,6 +302,7 @@ sweep (const char *title, void (*scenario) (void), size_t stride)
       allocator.lasting = false;
     }
   while (run (scenario));
+  refusals += files_not_cached;
   fprintf (stderr, "%s: %zu allocations, %zu refusals\n", title, n - 1,
 	   refusals);
   CHECK (refusals > n / 2);

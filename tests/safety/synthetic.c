@@ -330,6 +330,8 @@ load_as_module (Dwfl *dwfl, const char *path)
   return dwfl;
 }
 
+size_t files_not_cached;
+
 int
 custom_find_elf (Dwfl_Module *mod, void **userdata, const char *name,
 		 Dwarf_Addr base, char **file_name, Elf **elfp)
@@ -349,7 +351,8 @@ custom_find_elf (Dwfl_Module *mod, void **userdata, const char *name,
 
   *elfp = elf_begin (fd, ELF_C_READ_MMAP, NULL);
   *file_name = strdup (name);
-  dwfl_process_tracker_cache_elf (tracker, name, name, *elfp, fd);
+  if (!dwfl_process_tracker_cache_elf (tracker, name, name, *elfp, fd))
+    __atomic_add_fetch (&files_not_cached, 1, __ATOMIC_RELAXED);
   return fd;
 }
 

@@ -92,4 +92,8 @@ extern size_t count_descriptors (void);
 /* No process has a PID this high.  */
 #define UNUSED_PID 5000000
 
+/* How often the tracker has refused a file from custom_find_elf, which goes on
+   all the same.  */
+extern size_t files_not_cached;
+
 #endif /* synthetic.h */
