@@ -47,7 +47,8 @@ attach (Dwfl_Module *mod, int slot, const struct dwfl_file *file)
 {
   /* Relocation writes to the sections.  An Elf that someone else has too may
      outlive the module, and so the table.  */
-  if (mod->e_type == ET_REL || file->elf->ref_count != 1
+  if (mod->e_type == ET_REL
+      || __atomic_load_n (&file->elf->ref_count, __ATOMIC_ACQUIRE) != 1
       || !__libdwfl_caching_allowed ())
     return NULL;
 
@@ -142,7 +143,7 @@ static void
 keep_if_used (Dwfl_Module *mod, int slot, const Elf *elf)
 {
   if (mod->cached[slot] != NULL && mod->cached[slot]->shared && elf != NULL
-      && elf->ref_count != 1)
+      && __atomic_load_n (&elf->ref_count, __ATOMIC_ACQUIRE) != 1)
     mod->cached[slot] = NULL;
 }
 
