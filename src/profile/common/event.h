@@ -44,10 +44,23 @@ struct deep_copy
   uint32_t size;    /* How much it tried to copy.  */
 };
 
+/* What a thread is doing.  */
+enum thread_state
+{
+  THREAD_RUNNING,
+  THREAD_WAITING,   /* It gave up the CPU, and has not got it back.  */
+  THREAD_PREEMPTED, /* The CPU was taken from it.  */
+  N_THREAD_STATES
+};
+
 struct sample
 {
   const struct counter *counter;
   uint64_t period;
+  /* With --wall, the writers get samples that say that the thread spent the
+     PERIOD nanoseconds up to the event's time in STATE, which may be hours.
+     Otherwise it is always running.  */
+  enum thread_state state;
   /* Registers and stack copy.  USER.n_regs is 0 if there are none.  */
   Dwfl_Perf_Sample user;
   /* For the completer of a live run.  Zero unless that has set them.  */

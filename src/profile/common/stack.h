@@ -11,6 +11,7 @@ struct stack
   const struct event *event; /* An EVENT_SAMPLE, with its kernel chain.  */
   const char *comm;	     /* The thread's name; any bytes, never NULL.  */
   const char *process_comm;  /* Likewise for its main thread.  */
+  const char *command_line;  /* Its words with spaces between, or NULL.  */
   Dwfl *dwfl;		     /* The process now; NULL if nothing is known.  */
 
   /* The user frames, innermost first.  A pc that is not an activation is a

@@ -24,6 +24,7 @@ struct writer_setup
   const char *title; /* The command or input that was profiled.  */
   bool inlines;	     /* Expand inlined calls.  */
   enum weight weight;
+  bool wall;	     /* The samples have states, and account for all time.  */
   bool live;	     /* The PIDs are those of this machine's /proc.  */
   bool this_machine; /* Files such as /tmp/perf-PID.map can be its own.  */
   bool this_kernel;  /* It ran on the kernel that runs now.  */
