@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include ELFUTILS_HEADER (dwfl)
+#include "kinds.h"
 
 /* One of the things that a recording samples on, such as "cpu-clock".  */
 struct counter
@@ -42,15 +43,6 @@ struct deep_copy
 {
   uint32_t process; /* Its key for a hint, or 0 if the stack takes none.  */
   uint32_t size;    /* How much it tried to copy.  */
-};
-
-/* What a thread is doing.  */
-enum thread_state
-{
-  THREAD_RUNNING,
-  THREAD_WAITING,   /* It gave up the CPU, and has not got it back.  */
-  THREAD_PREEMPTED, /* The CPU was taken from it.  */
-  N_THREAD_STATES
 };
 
 struct sample

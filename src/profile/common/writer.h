@@ -9,14 +9,6 @@
 #include "gaps.h"
 #include "stack.h"
 
-/* What a sample adds to its stack.  */
-enum weight
-{
-  WEIGHT_DEFAULT, /* As suits the format.  */
-  WEIGHT_SAMPLES, /* One.  */
-  WEIGHT_EVENTS,  /* Its period.  */
-};
-
 /* What a writer may need to know of the run.  It outlives the writer.  */
 struct writer_setup
 {

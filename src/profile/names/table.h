@@ -12,15 +12,6 @@
 /* Everything here has a number, and refers to other things by theirs.  A
    "text" is a string that has been through printable.  Text 0 is empty.  */
 
-enum function_kind
-{
-  FUNCTION_USER,
-  FUNCTION_INLINED,
-  FUNCTION_JIT,
-  FUNCTION_KERNEL,
-  FUNCTION_STOP, /* No function, but why a stack is incomplete.  */
-};
-
 struct function
 {
   uint32_t name; /* A text; for code with no name, such as "[libfoo.so]".  */
