@@ -18,6 +18,7 @@ enum
   OPT_DEBUG = 0x100,
   OPT_OUTPUT_FORMAT,
   OPT_WEIGHT,
+  OPT_WALL,
   OPT_INLINE,
   OPT_STITCH,
   OPT_NO_STITCH,
@@ -46,6 +47,8 @@ static const struct argp_option option_table[] = {
   { "weight", OPT_WEIGHT, "WEIGHT", 0,
     N_("Count samples, or the events that they stand for (default: events, "
        "but samples in folded stacks of a clock or of cycles)"), 0 },
+  { "wall", OPT_WALL, NULL, 0,
+    N_("Count the time that threads spend waiting or preempted too"), 0 },
 
   { NULL, 0, NULL, 0, N_("Stacks:"), 3 },
   { "inline", OPT_INLINE, NULL, 0,
@@ -233,6 +236,9 @@ parse_option (int key, char *arg, struct argp_state *state)
       break;
     case OPT_WEIGHT:
       options->weight = parse_weight (state, arg);
+      break;
+    case OPT_WALL:
+      options->unwind.wall = options->live.wall = true;
       break;
     case OPT_INLINE:
       options->unwind.inlines = true;

@@ -60,6 +60,7 @@ pipeline_run (struct source *source, struct destination *destination,
       unwinder.writer = format->new_writer (&source->setup);
       if (!memory_exhausted ())
 	status = source->run (source, &unwinder.sink);
+      unwinder_settle (&unwinder);
     }
 
   const struct summary *summary = &unwinder.summary;

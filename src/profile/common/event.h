@@ -17,6 +17,7 @@ struct counter
   bool nanoseconds;   /* Its periods are times, not counts.  */
   bool timelike;      /* It is a clock, or counts cycles.  */
   bool user_only;     /* It does not count in the kernel.  */
+  bool switches;      /* It counts the times that a thread leaves its CPU.  */
   uint64_t period;    /* The fixed or nominal period, or 0.  */
 };
 
@@ -28,6 +29,9 @@ struct counter
 #define CONTEXT_USER ((uint64_t) -512)
 #define CONTEXT_USER_DEFERRED ((uint64_t) -640)
 #define CONTEXT_LOWEST ((uint64_t) -4095)
+
+/* In a kernel chain, this stands for frames that were not sampled.  */
+#define SOMEWHERE_IN_KERNEL 0
 
 /* The memory from a sample's stack pointer up, as it was a little later.  */
 struct late_copy
@@ -53,6 +57,9 @@ struct sample
      PERIOD nanoseconds up to the event's time in STATE, which may be hours.
      Otherwise it is always running.  */
   enum thread_state state;
+  /* From a source, a waiting sample is one that was read from a blocked
+     thread.  This says that the thread may have run meanwhile.  */
+  bool woke;
   /* Registers and stack copy.  USER.n_regs is 0 if there are none.  */
   Dwfl_Perf_Sample user;
   /* For the completer of a live run.  Zero unless that has set them.  */
@@ -82,6 +89,8 @@ enum event_type
   EVENT_FORK,
   EVENT_EXIT,
   EVENT_LOST,
+  EVENT_SWITCH,
+  EVENT_TICK,  /* Only tells how far time has come.  */
   EVENT_OTHER, /* Has meaning only in the source's own format.  */
 };
 
@@ -110,7 +119,8 @@ struct event
     {
       pid_t pid;
       pid_t tid;
-    } parent; /* Of EVENT_FORK.  */
+    } parent;		       /* Of EVENT_FORK.  */
+    enum thread_state entered; /* By EVENT_SWITCH.  */
     struct
     {
       uint64_t lost;	 /* How many records.  */
@@ -118,5 +128,13 @@ struct event
     };
   };
 };
+
+/* Return whether EVENT leaves threads and mappings as they are.  */
+static inline bool
+event_is_frequent (const struct event *event)
+{
+  return (event->type == EVENT_SAMPLE || event->type == EVENT_SWITCH
+	  || event->type == EVENT_TICK);
+}
 
 #endif /* event.h */

@@ -19,6 +19,14 @@ struct sink
   bool closed;
 };
 
+/* What a source tells of threads leaving their CPUs.  */
+enum switches
+{
+  SWITCHES_UNKNOWN,
+  SWITCHES_SAMPLED,  /* Only that they do, by samples.  */
+  SWITCHES_RECORDED, /* Also why, and when they come back.  */
+};
+
 /* Each source's own state starts with this, zeroed and then filled in when
    the source is opened.  */
 struct source
@@ -44,6 +52,7 @@ struct source
   struct writer_setup setup;
   /* The DWFL_TRACKER_* flags that describe the source.  */
   uint64_t tracker_flags;
+  enum switches switches;
   /* We take the samples ourselves.  */
   bool sampling;
   /* A loss that is not only of samples was of other events, and not just

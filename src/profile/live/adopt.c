@@ -84,6 +84,7 @@ sampler_adopt (struct sampler *sampler, const struct live_options *options)
     .event_name = xstrdup ("samples"),
     .n_cpus = options->n_adopted,
     .rings = xcalloc (options->n_adopted * CHANNELS, sizeof (struct ring)),
+    .rate = FREQUENCY,
     .oversampler.factor = 1,
     .spare_fds = SPARE_FDS,
   };

@@ -37,7 +37,8 @@ static unsigned int
 choose_oversampling (const struct sampler *sampler)
 {
   const struct perf_event_attr *attr = &sampler->attr[SAMPLES];
-  if (!trigger_is_steady (attr))
+  /* With --wall, the switches tell how long each thread ran.  */
+  if (!trigger_is_steady (attr) || sampler->options->wall)
     return 1;
   uint64_t limit = MIN (perf_setting ("max_sample_rate", INT_MAX) / 2,
 			MAX_FAST_FREQUENCY);
@@ -85,6 +86,41 @@ open_for_ring (struct sampler *sampler, struct perf_event_attr attr,
   return -1;
 }
 
+/* Likewise, but add it to SET.  Returns 0 or an errno.  */
+static int
+open_for_set (struct sampler *sampler, struct event_set *set,
+	      struct perf_event_attr attr, const struct ring *ring, int target,
+	      unsigned long flags)
+{
+  int fd = open_for_ring (sampler, attr, ring, target, flags);
+  if (fd < 0)
+    return errno;
+  event_set_add (set, fd);
+  return 0;
+}
+
+/* Open what --wall needs beside the event for RING, a ring of samples.  */
+static int
+open_switch_events (struct sampler *sampler, const struct ring *ring,
+		    int target, unsigned long flags)
+{
+  struct perf_event_attr attr = sampler->attr[CHANGES];
+  attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 0;
+  attr.context_switch = 1;
+  int cause = open_for_set (sampler, &sampler->switch_records, attr, ring,
+			    target, flags);
+  attr = sampler->attr[SAMPLES];
+  if (cause != 0 || attr.exclude_kernel)
+    return cause;
+
+  attr.type = PERF_TYPE_SOFTWARE;
+  attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
+  attr.freq = attr.wakeup_events = 0;
+  attr.sample_period = 1;
+  return open_for_set (sampler, &sampler->switch_samples, attr, ring, target,
+		       flags);
+}
+
 /* Open the events for ring number INDEX.  Returns 0 or an errno.  */
 static int
 open_ring_events (struct sampler *sampler, size_t index, int target,
@@ -96,17 +132,16 @@ open_ring_events (struct sampler *sampler, size_t index, int target,
   if (fd < 0)
     return errno;
   sampler->fds[sampler->n_fds++] = fd;
+  if (index % CHANNELS == SAMPLES && sampler->options->wall)
+    return open_switch_events (sampler, ring, target, flags);
   if (index % CHANNELS != SAMPLES || sampler->oversampler.factor == 1)
     return 0;
 
   attr.sample_freq *= sampler->oversampler.factor;
   attr.disabled = 1;
   attr.enable_on_exec = 0;
-  fd = open_for_ring (sampler, attr, ring, target, flags);
-  if (fd < 0)
-    return errno;
-  oversampler_add (&sampler->oversampler, fd);
-  return 0;
+  return open_for_set (sampler, &sampler->oversampler.fast, attr, ring, target,
+		       flags);
 }
 
 /* Open the events for each ring on TARGET, which with FLAGS is as for
@@ -114,20 +149,14 @@ open_ring_events (struct sampler *sampler, size_t index, int target,
 static int
 open_events (struct sampler *sampler, int target, unsigned long flags)
 {
-  struct oversampler *over = &sampler->oversampler;
   size_t before = sampler->n_fds;
-  size_t fast_before = over->count;
   sampler->fds
       = xrealloc (sampler->fds, (before + sampler->n_rings) * sizeof (int));
   int cause = 0;
   for (size_t i = 0; i < sampler->n_rings && cause == 0; i++)
     cause = open_ring_events (sampler, i, target, flags);
-  if (cause == 0)
-    return 0;
-
-  while (sampler->n_fds > before)
-    close (sampler->fds[--sampler->n_fds]);
-  oversampler_truncate (over, fast_before);
+  if (cause != 0)
+    sampler_detach (sampler, before);
   return cause;
 }
 
@@ -249,9 +278,7 @@ attach_to_processes (struct sampler *sampler)
   if (!attachment.crowded)
     return !attachment.failed;
 
-  while (sampler->n_fds > 0)
-    close (sampler->fds[--sampler->n_fds]);
-  oversampler_truncate (&sampler->oversampler, 0);
+  sampler_detach (sampler, 0);
   sampler->oversampler.factor = 1;
   for (size_t i = 0; i < sampler->n_rings; i++)
     ring_discard (&sampler->rings[i]);

@@ -214,7 +214,7 @@ bool
 backlog_add (struct backlog *backlog, const struct entry *entry)
 {
   size_t needed = size_bound (entry);
-  if (entry->event.type == EVENT_SAMPLE)
+  if (event_is_frequent (&entry->event))
     needed += RESERVE;
 
   pthread_mutex_lock (&backlog->lock);

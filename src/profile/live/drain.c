@@ -24,6 +24,21 @@ enum
   STALE_AFTER = 10,
 };
 
+/* With --wall: how often to look for sleepers and at the valves when there is
+   reason to, and otherwise.  */
+#define SHORT_PATIENCE MILLISECOND
+#define LONG_PATIENCE (8 * MILLISECOND)
+
+/* The events that write to a ring.  */
+enum sender
+{
+  USUAL,
+  FAST,
+  SWITCH_RECORDS,
+  SWITCH_SAMPLES,
+  SENDERS
+};
+
 struct drain *
 drain_new (struct sampler *sampler, struct completer *completer)
 {
@@ -50,6 +65,16 @@ drain_new (struct sampler *sampler, struct completer *completer)
       layout->machine = HOST_MACHINE;
     }
   perf_layout_describe (&drain->layouts[SAMPLES], &drain->counter);
+
+  if (sampler->options->wall)
+    {
+      drain->switch_counter = (struct counter){ .name = "context-switches",
+						.index = 1,
+						.switches = true };
+      drain->sleepers = sleepers_new (&drain->switch_counter);
+      valves_init (&drain->valves, &sampler->switch_records,
+		   &sampler->switch_samples);
+    }
   return drain;
 }
 
@@ -61,6 +86,8 @@ drain_free (struct drain *drain)
   pthread_cond_destroy (&drain->hurried);
   pthread_mutex_destroy (&drain->lock);
   free (drain->duplicates);
+  if (drain->sleepers != NULL)
+    sleepers_free (drain->sleepers);
   order_free (&drain->order);
   free (drain);
 }
@@ -97,20 +124,31 @@ collect (struct drain *drain, uint64_t limit)
     }
 }
 
-/* The fast events count as if they had rings of their own.  */
+/* Each sender counts as if it had rings of its own.  */
 static bool
 is_duplicate (struct drain *drain, const struct event *event, size_t ring,
-	      uint64_t id, bool fast)
+	      uint64_t id, enum sender sender)
 {
   size_t n_rings = drain->sampler->n_rings;
   /* A thread that calls exec takes over the ID of the main one.  */
   if (event->type == EVENT_FORK
       || (event->type == EVENT_COMM && event->comm.exec))
-    duplicates_forget (drain->duplicates, event->tid, 2 * n_rings);
+    duplicates_forget (drain->duplicates, event->tid, SENDERS * n_rings);
   pid_t writer = event->type == EVENT_FORK ? event->parent.tid : event->tid;
   return (writer > 0
 	  && duplicates_repeat (drain->duplicates, writer,
-				ring + fast * n_rings, id));
+				ring + sender * n_rings, id));
+}
+
+static enum sender
+sender_of (const struct sampler *sampler, const struct event *event,
+	   uint64_t id)
+{
+  if (event->type != EVENT_SAMPLE)
+    return event->type == EVENT_SWITCH ? SWITCH_RECORDS : USUAL;
+  if (event_set_has (&sampler->switch_samples, id))
+    return SWITCH_SAMPLES;
+  return event_set_has (&sampler->oversampler.fast, id) ? FAST : USUAL;
 }
 
 static bool
@@ -120,10 +158,14 @@ is_wanted (struct drain *drain, const struct order_entry *record,
   struct oversampler *over = &drain->sampler->oversampler;
   uint64_t id = perf_record_id (&drain->layouts[record->tag % CHANNELS],
 				record->record, record->size);
-  bool fast = oversampler_owns (over, id);
-  return ((drain->duplicates == NULL
-	   || !is_duplicate (drain, event, record->tag, id, fast))
-	  && oversampler_keeps (over, event, fast));
+  enum sender sender = sender_of (drain->sampler, event, id);
+  if (drain->duplicates != NULL
+      && is_duplicate (drain, event, record->tag, id, sender))
+    return false;
+  if (sender != SWITCH_SAMPLES)
+    return oversampler_keeps (over, event, sender == FAST);
+  event->sample.counter = &drain->switch_counter;
+  return true;
 }
 
 static void
@@ -132,8 +174,7 @@ capture_stack (struct drain *drain, const struct order_entry *record,
 {
   const struct sampler *sampler = drain->sampler;
   size_t behind = sampler->rings[record->tag].unhandled;
-  uint64_t rate = (sampler->attr[SAMPLES].sample_freq
-		   * oversampler_load (&sampler->oversampler));
+  uint64_t rate = sampler->rate * oversampler_load (&sampler->oversampler);
   struct capture capture = {
     .attachment = record->owner,
     .room = backlog_spare (drain->backlog),
@@ -146,7 +187,7 @@ capture_stack (struct drain *drain, const struct order_entry *record,
 
   /* Waking for each sample of the fast events would cost too much, so deep
      stacks and those events exclude each other.  */
-  if (!capture.hurry || (sampler->oversampler.on && !capture.certain))
+  if (!capture.hurry || (sampler->oversampler.fast.on && !capture.certain))
     return;
   drain->deep = true;
   if (drain->haste == 0)
@@ -215,6 +256,20 @@ note_loss (struct drain *drain, uint64_t count, bool changes)
   drain->unreported += (count + load - 1) / load;
 }
 
+static void
+add_entry (struct drain *drain, struct entry *entry)
+{
+  const struct event *event = &entry->event;
+  if (drain->sleepers != NULL && !valves_pass (&drain->valves, &entry->event))
+    return;
+  if (backlog_add (drain->backlog, entry))
+    return;
+  drain->unreported++;
+  drain->changes_lost |= !event_is_frequent (event);
+  if (entry->held != NULL)
+    held_file_drop (drain->held_files, entry->held);
+}
+
 /* Returns whether RECORD is a sample.  */
 static bool
 pass_on (struct drain *drain, const struct order_entry *record)
@@ -231,6 +286,8 @@ pass_on (struct drain *drain, const struct order_entry *record)
       bool changes = drain->sampler->attr[record->tag % CHANNELS].mmap;
       note_loss (drain, event->lost, changes);
       drain->changes_lost |= changes;
+      if (drain->sleepers != NULL)
+	sleepers_doubt (drain->sleepers);
       return false;
     }
   if (!is_wanted (drain, record, event))
@@ -248,13 +305,9 @@ pass_on (struct drain *drain, const struct order_entry *record)
   else if (event->type == EVENT_MMAP)
     hold_file (drain, &entry);
 
-  if (!backlog_add (drain->backlog, &entry))
-    {
-      drain->unreported++;
-      drain->changes_lost |= event->type != EVENT_SAMPLE;
-      if (entry.held != NULL)
-	held_file_drop (drain->held_files, entry.held);
-    }
+  if (drain->sleepers != NULL)
+    sleepers_note (drain->sleepers, event);
+  add_entry (drain, &entry);
   return event->type == EVENT_SAMPLE;
 }
 
@@ -271,18 +324,16 @@ lock (struct drain *drain, const struct preemption *preemption)
       }
 }
 
-struct drained
-drain_rings (struct drain *drain, struct preemption *preemption)
+/* Empty the rings, and return how many samples they held.  */
+static size_t
+empty_rings (struct drain *drain)
 {
-  lock (drain, preemption);
   /* A record that another one depends on, as a sample does on a mapping, was
      in its ring before that other was made.  So a second look finds all that
      the first one's records depend on, and none has to be held back.  */
   collect (drain, UINT64_MAX);
   collect (drain, drain->order.latest);
 
-  drain->preemption = preemption;
-  drain->urgent = false;
   size_t samples = 0;
   struct order_entry record;
   while (order_pop (&drain->order, UINT64_MAX, &record))
@@ -304,12 +355,62 @@ drain_rings (struct drain *drain, struct preemption *preemption)
 
   if (drain->completer != NULL)
     drain->completer->release (drain->completer);
+  return samples;
+}
+
+static void
+add_tick (struct drain *drain, uint64_t time)
+{
+  drain->ticked_at = time;
+  add_entry (drain, &(struct entry){ .event = { .type = EVENT_TICK,
+						.pid = -1,
+						.tid = -1,
+						.cpu = -1,
+						.time = time } });
+}
+
+/* See to what --wall needs, now that the rings have been emptied of all up to
+   TIME.  Returns how soon to do so again.  */
+static int64_t
+watch_switches (struct drain *drain, uint64_t time)
+{
+  if (time - drain->ticked_at >= LONG_PATIENCE)
+    add_tick (drain, time);
+  if (valves_adjust (&drain->valves))
+    sleepers_doubt (drain->sleepers);
+  if (!drain->sampler->switch_records.on)
+    return LONG_PATIENCE;
+
+  while (sleepers_read (drain->sleepers))
+    {
+      empty_rings (drain);
+      add_entry (drain, &(struct entry){
+			    .event = sleepers_sample (drain->sleepers) });
+    }
+  return (valves_strained (&drain->valves)
+		  || sleepers_expected (drain->sleepers, time)
+	      ? SHORT_PATIENCE
+	      : LONG_PATIENCE);
+}
+
+struct drained
+drain_rings (struct drain *drain, struct preemption *preemption)
+{
+  lock (drain, preemption);
+  drain->preemption = preemption;
+  drain->urgent = false;
+  uint64_t time = clock_ns (CLOCK_MONOTONIC);
+  size_t samples = empty_rings (drain);
+  bool watching = (drain->sleepers != NULL && preemption == NULL
+		   && !drain->sampler->oversampler.stopped);
+  int64_t patience = watching ? watch_switches (drain, time) : 0;
   oversampler_adjust (&drain->sampler->oversampler, drain->certain_haste == 0);
 
   report_losses (drain);
   backlog_offer (drain->backlog, drain->urgent);
-  struct drained result = { samples, drain->haste > 0, drain->deep,
-			    oversampler_load (&drain->sampler->oversampler) };
+  struct drained result
+      = { samples, drain->haste > 0, drain->deep,
+	  oversampler_load (&drain->sampler->oversampler), patience };
   pthread_mutex_unlock (&drain->lock);
   return result;
 }
@@ -337,10 +438,19 @@ drain_end_waiting (struct drain *drain)
 void
 drain_last (struct drain *drain)
 {
+  /* Whoever is blocked now may not have been read yet.  */
+  if (drain->sleepers != NULL)
+    drain_rings (drain, NULL);
+  uint64_t end = clock_ns (CLOCK_MONOTONIC);
   /* A ring tells of a loss only along with the next record.  */
   uint64_t lost = sampler_stop (drain->sampler);
 
   drain_rings (drain, NULL);
+  if (drain->sleepers != NULL)
+    {
+      drain->unwatched = valves_end (&drain->valves, end);
+      add_tick (drain, end);
+    }
   if (lost > drain->kernel_lost)
     note_loss (drain, lost - drain->kernel_lost, false);
   backlog_close (drain->backlog);

@@ -13,6 +13,8 @@
 #include "duplicates.h"
 #include "held-files.h"
 #include "sampler.h"
+#include "sleepers.h"
+#include "valves.h"
 
 #define NOTICED_SLOTS 4096
 
@@ -34,6 +36,13 @@ struct drain
   struct perf_layout layouts[CHANNELS];
   struct order order;
   struct scratch scratch;
+
+  /* For --wall.  Without that, SLEEPERS is NULL.  */
+  struct counter switch_counter;
+  struct sleepers *sleepers;
+  struct valves valves;
+  uint64_t ticked_at;
+  double unwatched; /* At the end, the share of time that was in gaps.  */
 
   uint64_t kernel_lost; /* As far as the rings have told.  */
   uint64_t unreported;	/* Losses that are not yet in the backlog.  */
@@ -57,6 +66,7 @@ struct drained
   bool hurry;	     /* Each sample is worth reading the moment it comes.  */
   bool deep;	     /* That has been so for the sake of a deep stack.  */
   unsigned int load; /* The rings get so many records for each sample.  */
+  int64_t patience;  /* The next pass is due so soon, if that is not 0.  */
 };
 
 /* SAMPLER must be attached.  COMPLETER may be NULL.  */

@@ -62,3 +62,19 @@ advise_on_gaps (const struct sampler *sampler, uint64_t sampled_time,
 	  "or -a, none does.\n"),
 	100 * missed);
 }
+
+void
+advise_on_switches (double unwatched, bool denied)
+{
+  if (unwatched >= 0.01)
+    fprintf (stderr,
+	     _("Threads switched too often to be watched throughout without "
+	       "slowing them.\n%.0f%% of the run is extrapolated from the "
+	       "rest.\n"),
+	     100 * unwatched);
+  if (denied)
+    fputs (_("Some blocked threads could not be read.  That takes the right "
+	     "to trace them: see\nkernel.yama.ptrace_scope, or run with "
+	     "CAP_SYS_PTRACE.\n"),
+	   stderr);
+}

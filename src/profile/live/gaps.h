@@ -14,4 +14,8 @@ void advise_on_method (const struct sampler *sampler);
 void advise_on_gaps (const struct sampler *sampler, uint64_t sampled_time,
 		     uint64_t doubtful);
 
+/* With --wall, say if an UNWATCHED share of the run was extrapolated, or if
+   reading blocked threads was DENIED.  */
+void advise_on_switches (double unwatched, bool denied);
+
 #endif /* gaps.h */

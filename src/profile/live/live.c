@@ -72,19 +72,43 @@ deliver (struct live *live, struct entry *entry, struct sink *sink)
     held_file_drop (live->watch.drain->held_files, entry->held);
 }
 
+/* Telling of the threads that were there when sampling began.  */
+struct introduction
+{
+  struct live *live;
+  struct sink *sink; /* Or NULL, to tell the drain.  */
+  uint64_t time;
+};
+
 static void
 introduce (pid_t pid, pid_t tid, void *arg)
 {
-  struct sink *sink = arg;
+  const struct introduction *to = arg;
+  struct sleepers *sleepers = to->live->watch.drain->sleepers;
   char name[TASK_NAME_SIZE];
   struct event event = { .type = EVENT_COMM,
 			 .pid = pid,
 			 .tid = tid,
 			 .cpu = -1,
-			 .time = clock_ns (CLOCK_MONOTONIC),
+			 .time = to->time,
 			 .comm = { .name = name, .found = true } };
-  if (task_name (tid, name))
-    sink->event (sink, &event);
+  if (to->sink == NULL)
+    sleepers_note (sleepers, &event);
+  /* A zombie is not waiting for anything.  */
+  else if (task_name (tid, name) && (sleepers == NULL || task_is_user (tid)))
+    to->sink->event (to->sink, &event);
+}
+
+static void
+introduce_all (struct introduction *to)
+{
+  const struct live_options *options = to->live->sampler.options;
+  if (options->pids.count > 0)
+    for_each_task (options->pids.at, options->pids.count, introduce, to);
+  else if (options->wall && options->cgroup != NULL)
+    for_each_task_in (options->cgroup, introduce, to);
+  else if (options->wall && options->all)
+    for_every_task (introduce, to);
 }
 
 static void
@@ -116,15 +140,17 @@ run (struct source *source, struct sink *sink)
   struct command *command = live->watch.command;
   if (command != NULL && !command_start (command))
     return EXIT_BAD;
+  struct introduction to = { live, NULL, clock_ns (CLOCK_MONOTONIC) };
+  if (live->watch.drain->sleepers != NULL)
+    introduce_all (&to);
   int cause = watch_start (&live->watch);
   if (cause != 0)
     {
       error (0, cause, _("cannot start a thread"));
       return EXIT_BAD;
     }
-  const struct pid_list *pids = &live->sampler.options->pids;
-  if (pids->count > 0)
-    for_each_task (pids->at, pids->count, introduce, sink);
+  to.sink = sink;
+  introduce_all (&to);
   deliver_all (live, sink);
   return EXIT_OK;
 }
@@ -157,6 +183,9 @@ advise (const struct source *source)
   uint64_t samples = live->sampler.oversampler.samples + live->status.lost;
   advise_on_gaps (&live->sampler, samples * live->watch.drain->counter.period,
 		  source->completer != NULL ? source->completer->doubtful : 0);
+  const struct drain *drain = live->watch.drain;
+  if (drain->sleepers != NULL)
+    advise_on_switches (drain->unwatched, sleepers_denied (drain->sleepers));
 }
 
 static void
@@ -222,7 +251,7 @@ check_proc (struct live *live, const struct live_options *options)
 	 _("/proc does not belong to this PID namespace (see 'unshare "
 	   "--mount-proc'), and another cannot be mounted"));
   live->source.current = false;
-  return options->command != NULL;
+  return options->command != NULL && !options->wall;
 }
 
 static bool
@@ -293,6 +322,7 @@ live_open (const struct live_options *options,
 	       .start_time = clock_ns (CLOCK_REALTIME) },
     /* Every mapping of a command comes as an event.  */
     .tracker_flags = options->command != NULL ? DWFL_TRACKER_NO_AUTO_MAPS : 0,
+    .switches = options->wall ? SWITCHES_RECORDED : SWITCHES_UNKNOWN,
     .sampling = true,
     .sorts_losses = options->n_adopted == 0,
     .current = true,

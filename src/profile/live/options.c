@@ -37,7 +37,13 @@ static const struct argp_option option_table[] = {
   { "frequency", 'F', "HZ", 0,
     N_("Take this many samples a second (default 999)"), 0 },
   { "event", 'e', "EVENT", 0,
-    N_("Sample on this event (default cycles, else cpu-clock)"), 0 },
+    N_("Sample on this event, or on the tracepoint SUBSYSTEM:NAME (default "
+       "cycles, else cpu-clock)"),
+    0 },
+  { "count", 'c', "N", 0,
+    N_("Take a sample every N events, in place of -F (default for a "
+       "tracepoint: 1)"),
+    0 },
   { "stack-size", OPT_STACK_SIZE, "BYTES", 0,
     N_("Copy this much of the stack with each sample (at most 64K; by default "
        "32K, or 4K beside BPF's whole copy)"),
@@ -55,7 +61,7 @@ positive (const char *text, char **end)
 }
 
 static unsigned int
-parse_frequency (const char *text)
+parse_number (const char *text)
 {
   char *end;
   int value = positive (text, &end);
@@ -105,11 +111,13 @@ check (const struct live_options *options, struct argp_state *state)
 {
   if (count_targets (options) > 1)
     argp_error (state, _("give only one of -- COMMAND, -p, -a and --cgroup"));
+  if (options->frequency != 0 && options->count != 0)
+    argp_error (state, _("give only one of -F and -c"));
   if (!live_requested (options)
-      && (options->frequency != 0 || options->stack_size != 0
-	  || options->duration != 0))
-    argp_error (state, _("-F, --stack-size and --duration need something to "
-			 "sample: -- COMMAND, -p, -a or --cgroup"));
+      && (options->frequency != 0 || options->count != 0
+	  || options->stack_size != 0 || options->duration != 0))
+    argp_error (state, _("-F, -c, --stack-size and --duration need something "
+			 "to sample: -- COMMAND, -p, -a or --cgroup"));
   if (!live_requested (options) && options->event != NULL)
     argp_error (state, _("-e needs something to sample; --only-event picks an "
 			 "event of a recording"));
@@ -134,9 +142,14 @@ parse_option (int key, char *arg, struct argp_state *state)
       options->event = arg;
       return 0;
     case 'F':
-      options->frequency = parse_frequency (arg);
+      options->frequency = parse_number (arg);
       if (options->frequency == 0)
 	argp_error (state, _("invalid frequency '%s'"), arg);
+      return 0;
+    case 'c':
+      options->count = parse_number (arg);
+      if (options->count == 0)
+	argp_error (state, _("invalid count '%s'"), arg);
       return 0;
     case OPT_STACK_SIZE:
       options->stack_size = parse_stack_size (arg);

@@ -30,8 +30,11 @@ struct live_options
   /* Zero or NULL where the user did not choose.  */
   const char *event;
   unsigned int frequency;
+  unsigned int count;
   unsigned int stack_size;
   int64_t duration; /* In nanoseconds.  */
+
+  bool wall; /* For the caller to set.  */
 };
 
 /* Its input is a zeroed struct live_options.  */

@@ -3,12 +3,6 @@
 
 #include <config.h>
 
-#include <linux/perf_event.h>
-#include <stdlib.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-#include "libeu.h"
 #include "system.h"
 #include "../common/clock.h"
 #include "../complete/bpf-copy.h"
@@ -23,50 +17,7 @@ enum
   MAX_CHURN = 32 * CHURN_PER_EXIT,
 };
 
-/* A thread that is born during a switch can miss it.  */
-#define REPEAT_AFTER (5 * MILLISECOND)
 #define PAUSE (100 * MILLISECOND)
-
-void
-oversampler_add (struct oversampler *over, int fd)
-{
-  size_t at = over->count++;
-  over->fds = xrealloc (over->fds, over->count * sizeof *over->fds);
-  over->ids = xrealloc (over->ids, over->count * sizeof *over->ids);
-  over->fds[at] = fd;
-  over->ids[at] = 0;
-  ioctl (fd, PERF_EVENT_IOC_ID, &over->ids[at]);
-}
-
-void
-oversampler_truncate (struct oversampler *over, size_t count)
-{
-  while (over->count > count)
-    close (over->fds[--over->count]);
-}
-
-void
-oversampler_free (struct oversampler *over)
-{
-  oversampler_truncate (over, 0);
-  free (over->fds);
-  free (over->ids);
-}
-
-static int
-compare_ids (const void *a, const void *b)
-{
-  uint64_t first = *(const uint64_t *) a;
-  uint64_t second = *(const uint64_t *) b;
-  return (first > second) - (first < second);
-}
-
-bool
-oversampler_owns (const struct oversampler *over, uint64_t id)
-{
-  return (over->switched_at != 0
-	  && bsearch (&id, over->ids, over->count, sizeof id, compare_ids));
-}
 
 /* Every FACTORth sample would keep step with threads of the same length.  */
 static bool
@@ -81,14 +32,14 @@ oversampler_keeps (struct oversampler *over, struct event *event, bool fast)
 {
   if (event->type == EVENT_EXIT)
     {
-      over->missed += over->on ? 0.5 / over->factor : 0.5;
+      over->missed += over->fast.on ? 0.5 / over->factor : 0.5;
       over->churn = MIN (over->churn + CHURN_PER_EXIT, MAX_CHURN);
     }
   if (event->type != EVENT_SAMPLE)
     return true;
 
   /* The slow event is never switched off, so no thread is left with none.  */
-  bool was_on = over->on == (event->time >= over->switched_at);
+  bool was_on = over->fast.on == (event->time >= over->fast.switched_at);
   if (fast != was_on || (fast && over->bpf == NULL && !wins_draw (over)))
     return false;
   if (fast)
@@ -96,14 +47,6 @@ oversampler_keeps (struct oversampler *over, struct event *event, bool fast)
   over->samples++;
   over->churn -= over->churn > 0;
   return true;
-}
-
-static void
-set_events (const struct oversampler *over)
-{
-  for (size_t i = 0; i < over->count; i++)
-    ioctl (over->fds[i],
-	   over->on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
 }
 
 void
@@ -115,31 +58,20 @@ oversampler_pause (struct oversampler *over)
 void
 oversampler_adjust (struct oversampler *over, bool allowed)
 {
-  if (over->count == 0 || over->stopped)
+  if (over->fast.count == 0 || over->stopped)
     return;
   uint64_t now = clock_ns (CLOCK_MONOTONIC);
-  bool wanted = (allowed && over->churn >= (over->on ? 1 : CHURN_TO_START)
+  bool wanted = (allowed && over->churn >= (over->fast.on ? 1 : CHURN_TO_START)
 		 && now >= over->paused_until);
-  if (wanted != over->on)
-    {
-      over->on = wanted;
-      over->switched_at = now;
-      over->to_repeat = true;
-      if (over->bpf != NULL)
-	bpf_copy_thin (over->bpf, wanted ? over->factor : 1);
-      set_events (over);
-    }
-  else if (over->to_repeat && now - over->switched_at > REPEAT_AFTER)
-    {
-      over->to_repeat = false;
-      set_events (over);
-    }
+  if (wanted != over->fast.on && over->bpf != NULL)
+    bpf_copy_thin (over->bpf, wanted ? over->factor : 1);
+  event_set_switch (&over->fast, wanted, now);
 }
 
 unsigned int
 oversampler_load (const struct oversampler *over)
 {
-  return over->on && over->bpf == NULL ? over->factor + 1 : 1;
+  return over->fast.on && over->bpf == NULL ? over->factor + 1 : 1;
 }
 
 double

@@ -5,6 +5,7 @@
 #define PROFILE_LIVE_OVERSAMPLE_H 1
 
 #include "../common/event.h"
+#include "event-set.h"
 
 /* A new thread's event starts with a whole period to go, and what is left of
    one is lost when the thread ends.  So a thread that lives for less than a
@@ -16,15 +17,8 @@ struct oversampler
   unsigned int factor;	 /* A power of two; 1 if there is no fast event.  */
   struct completer *bpf; /* If not NULL, this thins out the samples.  */
 
-  /* The fast events, and their IDs, which ascend.  */
-  int *fds;
-  uint64_t *ids;
-  size_t count;
-
-  bool on;
-  uint64_t switched_at; /* Or 0.  */
+  struct event_set fast;
   uint64_t paused_until;
-  bool to_repeat;
   bool stopped; /* For the caller to set, so that nothing is enabled again.  */
   unsigned int churn;
   uint64_t random;
@@ -33,17 +27,6 @@ struct oversampler
   double missed; /* In periods.  */
   uint64_t samples;
 };
-
-/* Take over FD, a fast event that is disabled.  */
-void oversampler_add (struct oversampler *over, int fd);
-
-/* Close all fast events but the first COUNT.  */
-void oversampler_truncate (struct oversampler *over, size_t count);
-
-void oversampler_free (struct oversampler *over);
-
-/* Return whether ID is that of a fast event.  */
-bool oversampler_owns (const struct oversampler *over, uint64_t id);
 
 /* Take each EVENT, which came from a FAST event or not.  Returns whether to
    keep it, and may change its period.  */

@@ -12,6 +12,7 @@
 
 #include "libeu.h"
 #include "system.h"
+#include "../common/clock.h"
 #include "../common/host.h"
 #include "../complete/bpf-copy.h"
 #include "advice.h"
@@ -22,6 +23,8 @@ enum
 {
   /* Not a round number, so as not to keep step with a program's timers.  */
   DEFAULT_FREQUENCY = 999,
+  /* What is expected of events that come when they come.  */
+  GUESSED_RATE = 4000,
   DEFAULT_STACK_SIZE = 32 << 10,
   /* What the default comes down to where little memory may be locked.  */
   SMALL_STACK_SIZE = 16 << 10,
@@ -78,6 +81,29 @@ probe (const struct sampler *sampler, struct perf_event_attr attr)
   return 0;
 }
 
+/* Say how often to sample the event that has been selected.  */
+static void
+choose_pace (struct sampler *sampler)
+{
+  const struct live_options *options = sampler->options;
+  struct perf_event_attr *attr = &sampler->attr[SAMPLES];
+  attr->freq
+      = (options->count == 0
+	 && (options->frequency != 0 || attr->type != PERF_TYPE_TRACEPOINT));
+  if (attr->freq)
+    {
+      long limit = perf_setting ("max_sample_rate", INT_MAX);
+      sampler->rate = attr->sample_freq
+	  = options->frequency ?: MIN (DEFAULT_FREQUENCY, limit);
+      /* Only here: with a fixed period, it gets a sample of every event.  */
+      attr->sample_type |= PERF_SAMPLE_PERIOD;
+      return;
+    }
+  attr->sample_period = options->count ?: 1;
+  sampler->rate = (trigger_is_clock (attr) ? SECOND / attr->sample_period + 1
+					   : GUESSED_RATE);
+}
+
 /* Make the event NAME the one to sample on, without what this kernel or user
    cannot have.  Returns 0, an errno, or -1 after a message.  */
 static int
@@ -89,6 +115,7 @@ try_event (struct sampler *sampler, const char *name)
   sampler->kernel_denied = false;
   if (!select_trigger (attr, name))
     return -1;
+  choose_pace (sampler);
   attr->exclude_idle = trigger_is_clock (attr);
   attr->read_format = FORMAT_LOST;
 
@@ -145,8 +172,8 @@ describe_samples (struct sampler *sampler)
   *attr = base_attributes ();
   attr->sample_type
       = (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID
-	 | PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN
-	 | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER);
+	 | PERF_SAMPLE_CPU | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER
+	 | PERF_SAMPLE_STACK_USER);
   attr->sample_id_all = 1;
   attr->exclude_callchain_user = 1;
   attr->sample_stack_user = options->stack_size ?: DEFAULT_STACK_SIZE;
@@ -158,8 +185,6 @@ describe_samples (struct sampler *sampler)
     }
 
   long limit = perf_setting ("max_sample_rate", INT_MAX);
-  attr->freq = 1;
-  attr->sample_freq = options->frequency ?: MIN (DEFAULT_FREQUENCY, limit);
   if (options->frequency > (unsigned long) limit)
     {
       error (0, 0,
@@ -167,7 +192,18 @@ describe_samples (struct sampler *sampler)
 	     options->frequency, limit);
       return false;
     }
-  return choose_event (sampler);
+  if (!choose_event (sampler))
+    return false;
+  if (trigger_is_clock (attr) && options->count != 0
+      && options->count < SECOND / limit)
+    error (0, 0, _("-c counts nanoseconds of '%s', and must be at least %ld"),
+	   sampler->event_name, (long) (SECOND / limit));
+  else if (options->wall && !trigger_is_timelike (attr))
+    error (0, 0, _("--wall takes a clock or cycles as the event, not '%s'"),
+	   sampler->event_name);
+  else
+    return true;
+  return false;
 }
 
 static void
@@ -223,7 +259,10 @@ static bool
 make_rings (struct sampler *sampler)
 {
   struct perf_event_attr *attr = &sampler->attr[SAMPLES];
-  uint64_t wanted = attr->sample_stack_user * attr->sample_freq / 2;
+  uint64_t wanted = attr->sample_stack_user * sampler->rate / 2;
+  /* Switches come in bursts.  */
+  if (sampler->options->wall)
+    wanted *= 4;
   size_t least = 128 << 10;
   while (least <= 2 * attr->sample_stack_user)
     least *= 2;
@@ -269,7 +308,7 @@ load_bpf (struct sampler *sampler)
 {
   struct perf_event_attr attr = sampler->attr[SAMPLES];
   sampler->bpf = bpf_copy_new (sampler->cpus[sampler->n_cpus - 1] + 1,
-			       attr.sample_freq, &sampler->bpf_failure);
+			       sampler->rate, &sampler->bpf_failure);
   if (sampler->bpf == NULL)
     {
       sampler->bpf_cause = errno;
@@ -383,9 +422,12 @@ uint64_t
 sampler_stop (struct sampler *sampler)
 {
   sampler->oversampler.stopped = true;
-  uint64_t lost
-      = stop_events (sampler->oversampler.fds, sampler->oversampler.count);
-  lost += stop_events (sampler->fds, sampler->n_fds);
+  uint64_t lost = stop_events (sampler->fds, sampler->n_fds);
+  const struct event_set *sets[]
+      = { &sampler->oversampler.fast, &sampler->switch_records,
+	  &sampler->switch_samples };
+  for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
+    lost += stop_events (sets[i]->fds, sets[i]->count);
   return lost + (sampler->bpf != NULL ? bpf_copy_dropped (sampler->bpf) : 0);
 }
 
@@ -401,11 +443,22 @@ sampler_cpu_time (const struct sampler *sampler)
 }
 
 void
+sampler_detach (struct sampler *sampler, size_t n_fds)
+{
+  while (sampler->n_fds > n_fds)
+    close (sampler->fds[--sampler->n_fds]);
+  event_set_truncate (&sampler->oversampler.fast, n_fds / CHANNELS);
+  event_set_truncate (&sampler->switch_records, n_fds / CHANNELS);
+  event_set_truncate (&sampler->switch_samples, n_fds / CHANNELS);
+}
+
+void
 sampler_close (struct sampler *sampler)
 {
-  for (size_t i = 0; i < sampler->n_fds; i++)
-    close (sampler->fds[i]);
-  oversampler_free (&sampler->oversampler);
+  sampler_detach (sampler, 0);
+  event_set_free (&sampler->oversampler.fast);
+  event_set_free (&sampler->switch_records);
+  event_set_free (&sampler->switch_samples);
   if (sampler->bpf != NULL)
     sampler->bpf->free (sampler->bpf);
   close_rings (sampler);

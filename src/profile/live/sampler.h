@@ -24,6 +24,7 @@ struct sampler
   char *event_name;
   bool kernel_denied; /* Time in the kernel was wanted, but may not be had.  */
   struct perf_event_attr attr[CHANNELS];
+  uint64_t rate; /* How many samples to expect in a second, on each CPU.  */
 
   int *cpus;
   size_t n_cpus;
@@ -40,6 +41,9 @@ struct sampler
   bool duplicates;
 
   struct oversampler oversampler;
+  /* For --wall.  They write to the rings of samples.  */
+  struct event_set switch_records;
+  struct event_set switch_samples; /* Empty where they are not allowed.  */
   /* So many descriptors are left beyond those that a run cannot do without. */
   size_t spare_fds;
 
@@ -75,6 +79,9 @@ uint64_t sampler_stop (struct sampler *sampler);
 /* Return for how many nanoseconds the tasks attached to, and their heirs,
    have run.  Returns 0 if the event does not tell.  */
 uint64_t sampler_cpu_time (const struct sampler *sampler);
+
+/* Close the events, but for the first N_FDS and those that go with them.  */
+void sampler_detach (struct sampler *sampler, size_t n_fds);
 
 void sampler_close (struct sampler *sampler);
 

@@ -49,6 +49,12 @@ process_of (pid_t tid)
 }
 
 bool
+task_is_user (pid_t tid)
+{
+  return status_field (tid, "VmPTE:") >= 0;
+}
+
+bool
 proc_is_ours (void)
 {
   /* We have no entry in the /proc of a namespace that we are not in.  */
@@ -169,4 +175,41 @@ for_each_task (const pid_t *pids, size_t count, task_callback *visit,
   free (queue);
   free (all);
   return cause;
+}
+
+void
+for_each_task_in (const char *path, task_callback *visit, void *arg)
+{
+  char *name = xasprintf ("%s/cgroup.procs", path);
+  FILE *file = fopen (name, "re");
+  free (name);
+  if (file == NULL)
+    return;
+  int cause;
+  for (char line[32]; fgets (line, sizeof line, file) != NULL;)
+    visit_threads (strtol (line, NULL, 10), visit, arg, &cause);
+  fclose (file);
+
+  DIR *dir = opendir (path);
+  if (dir == NULL)
+    return;
+  for (const struct dirent *entry; (entry = readdir (dir)) != NULL;)
+    if (entry->d_type == DT_DIR && entry->d_name[0] != '.')
+      {
+	name = xasprintf ("%s/%s", path, entry->d_name);
+	for_each_task_in (name, visit, arg);
+	free (name);
+      }
+  closedir (dir);
+}
+
+void
+for_every_task (task_callback *visit, void *arg)
+{
+  int cause;
+  DIR *dir = opendir ("/proc");
+  for (pid_t pid; (pid = next_id (dir)) != 0;)
+    visit_threads (pid, visit, arg, &cause);
+  if (dir != NULL)
+    closedir (dir);
 }

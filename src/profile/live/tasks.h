@@ -16,6 +16,15 @@ typedef void task_callback (pid_t pid, pid_t tid, void *arg);
 int for_each_task (const pid_t *pids, size_t count, task_callback *visit,
 		   void *arg);
 
+/* Likewise for the control group whose directory is PATH, and those below.  */
+void for_each_task_in (const char *path, task_callback *visit, void *arg);
+
+/* Likewise for the whole machine.  */
+void for_every_task (task_callback *visit, void *arg);
+
+/* Return whether TID is neither a zombie nor a thread of the kernel.  */
+bool task_is_user (pid_t tid);
+
 #define TASK_NAME_SIZE 64
 
 /* Store the name of thread TID in NAME, and return whether it has one.  */

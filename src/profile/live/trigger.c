@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libeu.h"
 #include "system.h"
+#include "tracepoint.h"
 #include "trigger.h"
 
 #define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
@@ -36,6 +38,15 @@ static const struct trigger
   { NULL, 0, 0 },
 };
 
+static const struct trigger *
+find_trigger (const char *name, size_t length)
+{
+  for (const struct trigger *t = triggers; t->name != NULL; t++)
+    if (strlen (t->name) == length && memcmp (t->name, name, length) == 0)
+      return t;
+  return NULL;
+}
+
 bool
 select_trigger (struct perf_event_attr *attr, const char *name)
 {
@@ -44,13 +55,13 @@ select_trigger (struct perf_event_attr *attr, const char *name)
   if (attr->exclude_kernel)
     length -= 2;
 
-  for (const struct trigger *t = triggers; t->name != NULL; t++)
-    if (strlen (t->name) == length && memcmp (t->name, name, length) == 0)
-      {
-	attr->type = t->type;
-	attr->config = t->config;
-	return true;
-      }
+  const struct trigger *known = find_trigger (name, length);
+  if (known != NULL)
+    {
+      attr->type = known->type;
+      attr->config = known->config;
+      return true;
+    }
 
   if (name[0] == 'r' && length > 1
       && strspn (name + 1, "0123456789abcdefABCDEF") == length - 1)
@@ -60,10 +71,23 @@ select_trigger (struct perf_event_attr *attr, const char *name)
       return true;
     }
 
+  /* What follows a known name would be one of perf's modifiers.  */
+  size_t first = strcspn (name, ":");
+  if (first < length && find_trigger (name, first) == NULL)
+    {
+      char *plain = xstrndup (name, length);
+      long id = tracepoint_id (plain);
+      free (plain);
+      attr->type = PERF_TYPE_TRACEPOINT;
+      attr->config = id;
+      return id >= 0;
+    }
+
   error (0, 0, _("unknown event '%s'; these are known:"), name);
   for (const struct trigger *t = triggers; t->name != NULL; t++)
     fprintf (stderr, "  %s\n", t->name);
   fputs (_("  rHEX (a code of the processor's)\n"), stderr);
+  fputs (_("  SUBSYSTEM:NAME (a tracepoint)\n"), stderr);
   return false;
 }
 
@@ -76,20 +100,28 @@ trigger_is_clock (const struct perf_event_attr *attr)
 }
 
 bool
+trigger_is_timelike (const struct perf_event_attr *attr)
+{
+  return (trigger_is_clock (attr)
+	  || (attr->type == PERF_TYPE_HARDWARE
+	      && (attr->config == PERF_COUNT_HW_CPU_CYCLES
+		  || attr->config == PERF_COUNT_HW_REF_CPU_CYCLES)));
+}
+
+bool
 trigger_is_steady (const struct perf_event_attr *attr)
 {
   return (attr->freq
-	  && (trigger_is_clock (attr)
+	  && (trigger_is_timelike (attr)
 	      || (attr->type == PERF_TYPE_HARDWARE
-		  && (attr->config == PERF_COUNT_HW_CPU_CYCLES
-		      || attr->config == PERF_COUNT_HW_REF_CPU_CYCLES
-		      || attr->config == PERF_COUNT_HW_INSTRUCTIONS))));
+		  && attr->config == PERF_COUNT_HW_INSTRUCTIONS)));
 }
 
 bool
 trigger_needs_kernel (const struct perf_event_attr *attr)
 {
-  return (attr->type == PERF_TYPE_SOFTWARE
-	  && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES
-	      || attr->config == PERF_COUNT_SW_CPU_MIGRATIONS));
+  return (attr->type == PERF_TYPE_TRACEPOINT
+	  || (attr->type == PERF_TYPE_SOFTWARE
+	      && (attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES
+		  || attr->config == PERF_COUNT_SW_CPU_MIGRATIONS)));
 }

@@ -14,6 +14,9 @@ bool select_trigger (struct perf_event_attr *attr, const char *name);
 /* Return whether ATTR counts nanoseconds.  */
 bool trigger_is_clock (const struct perf_event_attr *attr);
 
+/* Likewise, or cycles.  */
+bool trigger_is_timelike (const struct perf_event_attr *attr);
+
 /* Whether ATTR's samples come at its frequency while a thread runs.  */
 bool trigger_is_steady (const struct perf_event_attr *attr);
 

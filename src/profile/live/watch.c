@@ -34,11 +34,10 @@ static int64_t
 batch_interval (const struct sampler *sampler)
 {
   const struct perf_event_attr *attr = &sampler->attr[SAMPLES];
-  if (attr->type == PERF_TYPE_SOFTWARE ? !trigger_is_clock (attr)
-				       : sampler->options->event != NULL)
+  if (!trigger_is_timelike (attr) || (!attr->freq && !trigger_is_clock (attr)))
     return 0;
   int64_t room = sampler->rings[SAMPLES].size / attr->sample_stack_user;
-  return MIN (room / 4 * SECOND / (int64_t) attr->sample_freq, LONGEST_SLEEP);
+  return MIN (room / 4 * SECOND / (int64_t) sampler->rate, LONGEST_SLEEP);
 }
 
 /* Return whether a signal says to end.  */
@@ -127,6 +126,7 @@ keep_watch (void *arg)
       bool batch = drained.samples > 0 && !drained.hurry && interval > 0;
       bool relieved = drained.hurry && cpu_threads != NULL;
       int64_t nap = batch ? interval / drained.load : LONGEST_SLEEP;
+      nap = MIN (nap, drained.patience ?: nap);
       int64_t now = clock_ns (CLOCK_MONOTONIC);
       if (now >= end)
 	break;

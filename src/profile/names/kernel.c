@@ -68,7 +68,7 @@ kernel_find (struct kernel *kernel, const struct writer_setup *setup,
      needs an anchor.  */
   uint64_t anchor_address = setup->kernel_anchor_address;
   const char *anchor = anchor_address != 0 ? setup->kernel_anchor : NULL;
-  if (!setup->this_kernel
+  if (address == SOMEWHERE_IN_KERNEL || !setup->this_kernel
       || (anchor == NULL && !setup->live && !since_boot (setup->start_time)))
     return NULL;
 

@@ -371,6 +371,7 @@ describe (struct perf_data *perf)
   struct source *source = &perf->reader.source;
   struct writer_setup *setup = &source->setup;
   perf_origin_judge (header, source);
+  source->switches = perf_events_switches (&header->events);
   setup->live = !perf->reader.input.regular && setup->this_kernel;
   if (!setup->live)
     source->tracker_flags |= DWFL_TRACKER_REPLAY;

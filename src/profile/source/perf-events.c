@@ -122,6 +122,7 @@ perf_events_rename (struct perf_events *events, int index, struct cursor *name)
     return;
   free (event->name);
   event->counter.name = event->name = xstrdup (text);
+  event->counter.switches |= startswith (text, "sched:sched_switch");
 }
 
 /* Return whether an event before number INDEX counts for LEADER on the PMU
@@ -204,6 +205,22 @@ perf_events_best (const struct perf_events *events, bool sampled)
 	  && (best == NULL
 	      || perf_layout_rank (layout) > perf_layout_rank (&best->layout)))
 	best = event;
+    }
+  return best;
+}
+
+enum switches
+perf_events_switches (const struct perf_events *events)
+{
+  enum switches best = SWITCHES_UNKNOWN;
+  for (size_t i = 0; i < events->count; i++)
+    {
+      const struct perf_event *event = events->list[i];
+      if (event->layout.switches && event->layout.sample_id_all)
+	return SWITCHES_RECORDED;
+      if (event->counter.switches && !event->counter.user_only
+	  && !event->layout.frequency && event->layout.period == 1)
+	best = SWITCHES_SAMPLED;
     }
   return best;
 }

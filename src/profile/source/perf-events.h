@@ -5,6 +5,7 @@
 #define PROFILE_PERF_EVENTS_H 1
 
 #include "../common/intern.h"
+#include "../common/source.h"
 #include "perf-record.h"
 
 struct perf_event
@@ -51,6 +52,8 @@ void perf_events_join (struct perf_events *events);
    SAMPLED, only those that had samples count.  */
 const struct perf_event *perf_events_best (const struct perf_events *events,
 					   bool sampled);
+
+enum switches perf_events_switches (const struct perf_events *events);
 
 void perf_events_free (struct perf_events *events);
 

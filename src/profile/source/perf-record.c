@@ -48,6 +48,8 @@ enum
   MISC_MMAP_DATA = 1 << 13,
   MISC_COMM_EXEC = 1 << 13,
   MISC_FORK_EXEC = 1 << 13,
+  MISC_SWITCH_OUT = 1 << 13,
+  MISC_SWITCH_PREEMPT = 1 << 14,
   MISC_EXACT_IP = 1 << 14,
   MISC_MMAP_BUILD_ID = 1 << 14,
   MISC_FILTERED = 1 << 15, /* Dropped on purpose, by perf record --filter.  */
@@ -59,6 +61,15 @@ enum
   HARDWARE_CYCLES = 0,
   HARDWARE_REF_CYCLES = 9,
   SOFTWARE_TASK_CLOCK = 1,
+  SOFTWARE_CONTEXT_SWITCHES = 3,
+};
+
+/* Bits of a layout's EXCLUDED.  */
+enum
+{
+  EXCLUDE_USER = 1 << 0,
+  EXCLUDE_KERNEL = 1 << 1,
+  EXCLUDE_HYPERVISOR = 1 << 2,
 };
 
 #define MMAP2_PROT_EXEC 4
@@ -98,8 +109,10 @@ perf_layout_init (struct perf_layout *layout, const void *attr, size_t size,
     .read_format = load64 (known + 32, swap),
     .inherit = attr_flag (known, 1, swap),
     .frequency = attr_flag (known, 10, swap),
-    .excluded = (attr_flag (known, 4, swap) | attr_flag (known, 5, swap) << 1
-		 | attr_flag (known, 6, swap) << 2),
+    .excluded = (attr_flag (known, 4, swap) * EXCLUDE_USER
+		 | attr_flag (known, 5, swap) * EXCLUDE_KERNEL
+		 | attr_flag (known, 6, swap) * EXCLUDE_HYPERVISOR),
+    .switches = attr_flag (known, 26, swap),
     .no_user_chain = attr_flag (known, 22, swap),
     .build_ids = attr_flag (known, 34, swap),
     .sample_id_all = attr_flag (known, 18, swap),
@@ -123,7 +136,9 @@ perf_layout_describe (const struct perf_layout *layout,
       = (counter->nanoseconds
 	 || (layout->type == TYPE_HARDWARE
 	     && (config == HARDWARE_CYCLES || config == HARDWARE_REF_CYCLES)));
-  counter->user_only = (layout->excluded & 2) != 0;
+  counter->user_only = (layout->excluded & EXCLUDE_KERNEL) != 0;
+  counter->switches = (layout->type == TYPE_SOFTWARE
+		       && layout->config == SOFTWARE_CONTEXT_SWITCHES);
   if (!layout->frequency)
     counter->period = layout->period;
   else if (counter->nanoseconds && layout->period != 0)
@@ -484,6 +499,14 @@ perf_record_decode (const struct perf_layout *layout, const void *record,
 
     case RECORD_LOST_SAMPLES:
       decode_lost_samples (&cursor, misc, scratch, event);
+      break;
+
+    case RECORD_SWITCH:
+    case RECORD_SWITCH_CPU_WIDE:
+      event->type = EVENT_SWITCH;
+      if (misc & MISC_SWITCH_OUT)
+	event->entered
+	    = misc & MISC_SWITCH_PREEMPT ? THREAD_PREEMPTED : THREAD_WAITING;
       break;
 
     case RECORD_CALLCHAIN_DEFERRED:

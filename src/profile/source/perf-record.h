@@ -24,6 +24,8 @@ enum
   RECORD_SAMPLE = 9,
   RECORD_MMAP2 = 10,
   RECORD_LOST_SAMPLES = 13,
+  RECORD_SWITCH = 14,
+  RECORD_SWITCH_CPU_WIDE = 15,
   RECORD_CALLCHAIN_DEFERRED = 22,
 };
 
@@ -49,6 +51,7 @@ struct perf_layout
   clockid_t clock;    /* That of the times, or PERF_OWN_CLOCK.  */
   bool frequency;     /* PERIOD is in samples a second.  */
   bool build_ids;     /* Its mappings are to have them in place of inodes.  */
+  bool switches;      /* It has records of context switches.  */
   bool no_user_chain; /* Its call chains leave out the user's frames.  */
   uint32_t excluded;  /* A bit for each mode of the CPU that it ignores.  */
   uint32_t type;

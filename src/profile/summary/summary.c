@@ -7,6 +7,7 @@
 #include <string.h>
 #include <libeu.h>
 #include <system.h>
+#include "../common/clock.h"
 #include "../common/text.h"
 #include "summary.h"
 
@@ -100,6 +101,32 @@ summary_count_stack (struct summary *summary, const struct stack *stack,
     blame_file (summary, &summary->bare_files, stack);
 }
 
+void
+summary_count_time (struct summary *summary, const struct stack *stack)
+{
+  const struct sample *sample = &stack->event->sample;
+  summary->times[sample->state] += sample->period;
+  if (stack->depth + sample->kernel_depth == 0)
+    summary->stackless_times[sample->state] += sample->period;
+  else if (stack->depth != 0 && stack->inferred == stack->depth)
+    summary->borrowed_time += sample->period;
+}
+
+uint64_t
+summary_time (const struct summary *summary)
+{
+  return (summary->times[THREAD_RUNNING] + summary->times[THREAD_WAITING]
+	  + summary->times[THREAD_PREEMPTED]);
+}
+
+static void
+print_time (const struct summary *summary, uint64_t time, const char *what)
+{
+  if (time != 0)
+    fprintf (stderr, "%8.3f s %5.1f%%  %s\n", (double) time / SECOND,
+	     100.0 * (double) time / (double) summary_time (summary), what);
+}
+
 static void
 print_row (const struct summary *summary, uint64_t count, const char *what)
 {
@@ -152,6 +179,11 @@ summary_print (const struct summary *summary, uint64_t files)
   print_row (summary, summary->inferred, _("of all have inferred frames"));
   print_row (summary, summary->origins[FROM_CHAIN],
 	     _("of all are the recorder's own call chains"));
+  print_time (summary, summary->times[THREAD_RUNNING], _("running"));
+  print_time (summary, summary->times[THREAD_WAITING], _("waiting"));
+  print_time (summary, summary->times[THREAD_PREEMPTED], _("preempted"));
+  print_time (summary, summary->borrowed_time,
+	      _("of all time has the stack of a similar moment"));
 
   print_counters (summary);
   if (summary->filtered != 0)

@@ -49,6 +49,12 @@ struct summary
   uint64_t unmapped;
   struct gaps gaps;
 
+  /* With --wall, in nanoseconds: all time, and what of it has another
+     sample's stack, or none.  */
+  uint64_t times[N_THREAD_STATES];
+  uint64_t borrowed_time;
+  uint64_t stackless_times[N_THREAD_STATES];
+
   /* Other than for a file that no server has, and the last one's errno.  */
   uint64_t failed_downloads;
   int download_error;
@@ -64,6 +70,12 @@ void summary_count_counter (struct summary *summary,
 /* Count STACK, which may be the FIRST of its process.  */
 void summary_count_stack (struct summary *summary, const struct stack *stack,
 			  enum stack_origin origin, bool first);
+
+/* Count the time that STACK stands for, with --wall.  */
+void summary_count_time (struct summary *summary, const struct stack *stack);
+
+/* Return all time that was counted so.  */
+uint64_t summary_time (const struct summary *summary);
 
 /* Print SUMMARY of a run in which FILES were opened.  */
 void summary_print (const struct summary *summary, uint64_t files);

@@ -12,6 +12,7 @@ struct unwind_options
   int verbosity;    /* 1 for a line on each sample, 2 on each frame.  */
   bool inlines;
   bool stitch;
+  bool wall;
   size_t max_frames;
   const char *sysroot;
   const char *search_path;

@@ -7,6 +7,7 @@
 #include <config.h>
 #include <fcntl.h>
 #include <string.h>
+#include <libeu.h>
 #include <system.h>
 #include "../common/clock.h"
 #include "../common/dates.h"
@@ -18,20 +19,22 @@
 /* Reads that do not help, as in code without CFI, get ever rarer.  */
 #define MIN_PATIENCE MILLISECOND
 #define MAX_PATIENCE SECOND
+#define MAX_COMMAND_LINE 1024
 
-/* Read /proc/PID/NAME into TEXT, which has SIZE bytes.  */
-static bool
+/* Read /proc/PID/NAME into TEXT, which has SIZE bytes.  Returns the length,
+   which is 0 on failure.  */
+static size_t
 read_proc (pid_t pid, const char *name, char *text, size_t size)
 {
   char path[64];
   snprintf (path, sizeof path, "/proc/%d/%s", pid, name);
   int fd = open (path, O_RDONLY | O_CLOEXEC);
   if (fd < 0)
-    return false;
+    return 0;
   ssize_t length = read (fd, text, size - 1);
   close (fd);
   text[MAX (length, 0)] = '\0';
-  return length > 0;
+  return MAX (length, 0);
 }
 
 /* Return whether /proc is all that we have on PROCESS.  */
@@ -69,6 +72,22 @@ proc_maps_comm (const struct proc_maps *maps, struct thread *leader)
   comm[strlen (comm) - (comm[0] != '\0')] = '\0';
   stpcpy (leader->comm, comm);
   return true;
+}
+
+void
+proc_maps_command_line (const struct proc_maps *maps, struct thread *leader)
+{
+  char text[MAX_COMMAND_LINE];
+  size_t length = (maps->source->current
+		       ? read_proc (leader->tid, "cmdline", text, sizeof text)
+		       : 0);
+  /* A server that shows its state there pads it.  */
+  while (length > 0 && (text[length - 1] == '\0' || text[length - 1] == ' '))
+    length--;
+  for (size_t i = 0; i < length; i++)
+    text[i] = text[i] ?: ' ';
+  if (length > 0)
+    leader->process.command_line = xstrndup (text, length);
 }
 
 static bool

@@ -29,4 +29,8 @@ void proc_maps_retried (struct thread *leader, bool helped);
 /* Name LEADER as /proc does.  Returns false if that cannot be done.  */
 bool proc_maps_comm (const struct proc_maps *maps, struct thread *leader);
 
+/* Give LEADER, which has none, the command line that /proc has, if any.  */
+void proc_maps_command_line (const struct proc_maps *maps,
+			     struct thread *leader);
+
 #endif /* proc-maps.h */

@@ -37,6 +37,7 @@ on_freed (void *arg, struct thread *leader)
   const struct processes *processes = arg;
   if (processes->verbosity > 0 && leader->process.samples != 0)
     trace_process (leader);
+  free (leader->process.command_line);
 }
 
 bool
@@ -154,7 +155,11 @@ supply_vdso32 (struct processes *processes, pid_t pid, Dwfl_Mapping *map)
 static void
 on_mmap (struct processes *processes, const struct event *event)
 {
-  processes_thread (processes, event)->leader->process.mapped = true;
+  struct thread *leader = processes_thread (processes, event)->leader;
+  leader->process.mapped = true;
+  /* By its first sample, a process may be gone.  */
+  if (leader->process.command_line == NULL)
+    proc_maps_command_line (&processes->maps, leader);
   Dwfl_Mapping map = event->mmap;
   supply_vdso32 (processes, event->pid, &map);
   Dwfl_Process_Tracker *tracker = processes->tracker;
@@ -177,6 +182,9 @@ on_comm (struct processes *processes, const struct event *event)
       /* Whichever thread called exec, it is now the main one.  */
       thread->exited = false;
       process->from_birth = process->in_exec = true;
+      free (process->command_line);
+      process->command_line = NULL;
+      process->command_line_read = false;
       process->losses = processes->maps.losses;
       check (processes, event,
 	     dwfl_process_tracker_report_exec (tracker, event->pid));
@@ -293,6 +301,17 @@ processes_sweep (struct processes *processes)
   processes->sweep_due = now + SWEEP_INTERVAL;
   dwfl_process_tracker_sweep (processes->tracker);
   threads_sweep (&processes->threads, is_gone);
+}
+
+const char *
+processes_command_line (const struct processes *processes,
+			struct thread *leader)
+{
+  struct process *process = &leader->process;
+  if (process->command_line == NULL && !process->command_line_read)
+    proc_maps_command_line (&processes->maps, leader);
+  process->command_line_read = true;
+  return process->command_line;
 }
 
 const char *

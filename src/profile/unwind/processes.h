@@ -41,6 +41,11 @@ Dwfl *processes_dwfl (struct processes *processes, struct thread *thread);
 /* Make up for missed exits, if it is time to.  */
 void processes_sweep (struct processes *processes);
 
+/* Return the command line of LEADER's process, or NULL.  It lasts until the
+   next event.  */
+const char *processes_command_line (const struct processes *processes,
+				    struct thread *leader);
+
 /* Return THREAD's name, which lasts until the next event.  */
 const char *processes_comm (const struct processes *processes,
 			    struct thread *thread);

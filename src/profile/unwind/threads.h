@@ -23,6 +23,8 @@ struct process
   uint32_t losses;  /* How many times events were lost before that read.  */
   int64_t read_at;  /* When that was, on the monotonic clock...  */
   int64_t patience; /* ...and how long a bad stack will not cause another.  */
+  char *command_line;	  /* Or NULL.  */
+  bool command_line_read; /* That has been tried for a sample.  */
 
   uint64_t samples;
   uint64_t incomplete;

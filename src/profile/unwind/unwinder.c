@@ -147,15 +147,43 @@ static bool
 wanted_counter (struct unwinder *unwinder, const struct counter *counter)
 {
   const char *name = unwinder->options->filter.event;
-  if (name == NULL)
+  if (unwinder->wall != NULL && counter->switches)
+    return true;
+  if (name == NULL && unwinder->wall == NULL)
     {
       const struct counter *preferred = unwinder->source->preferred;
       return unwinder->all_events || preferred == NULL || counter == preferred;
     }
   /* Even if the name fits several, they are not to be summed.  */
-  if (unwinder->chosen == NULL && filter_names_counter (name, counter))
+  if (unwinder->chosen == NULL
+      && (name != NULL ? filter_names_counter (name, counter)
+		       : counter->timelike))
     unwinder->chosen = counter;
   return counter == unwinder->chosen;
+}
+
+/* Tell STACK of its THREAD, and return whether the user wants that.  */
+static bool
+identify (struct unwinder *unwinder, struct thread *thread,
+	  struct stack *stack)
+{
+  struct processes *processes = &unwinder->processes;
+  stack->dwfl = processes_dwfl (processes, thread);
+  stack->comm = processes_comm (processes, thread);
+  stack->process_comm = processes_comm (processes, thread->leader);
+  stack->command_line = processes_command_line (processes, thread->leader);
+  return filter_accepts_thread (&unwinder->options->filter, stack->event->pid,
+				stack->comm, stack->process_comm);
+}
+
+static void
+on_wall_time (void *arg, struct thread *thread, struct stack *stack)
+{
+  struct unwinder *unwinder = arg;
+  if (!identify (unwinder, thread, stack))
+    return;
+  summary_count_time (&unwinder->summary, stack);
+  unwinder->writer->stack (unwinder->writer, stack);
 }
 
 static void
@@ -171,11 +199,7 @@ on_sample (struct unwinder *unwinder, const struct event *event)
   struct thread *thread = processes_thread (processes, event);
   struct stack stack
       = { .event = event, .pcs = unwinder->pcs, .details = unwinder->details };
-  stack.dwfl = processes_dwfl (processes, thread);
-  stack.comm = processes_comm (processes, thread);
-  stack.process_comm = processes_comm (processes, thread->leader);
-  if (!filter_accepts_thread (&options->filter, event->pid, stack.comm,
-			      stack.process_comm))
+  if (!identify (unwinder, thread, &stack))
     {
       unwinder->summary.filtered++;
       return;
@@ -184,7 +208,8 @@ on_sample (struct unwinder *unwinder, const struct event *event)
   enum stack_origin origin = unwind (unwinder, thread, &stack);
   if (memory_exhausted ())
     return;
-  if (unwinder->completer != NULL && origin == FROM_COPY && stack.depth != 0)
+  if (unwinder->completer != NULL && origin == FROM_COPY && stack.depth != 0
+      && event->sample.state == THREAD_RUNNING)
     complete (unwinder, &stack);
   if (unwinder->source->unwound != NULL)
     unwinder->source->unwound (unwinder->source, &stack);
@@ -195,7 +220,10 @@ on_sample (struct unwinder *unwinder, const struct event *event)
   process->max_depth = MAX (process->max_depth, stack.depth);
   if (options->verbosity > 0)
     trace_stack (&stack, options->verbosity > 1);
-  unwinder->writer->stack (unwinder->writer, &stack);
+  if (unwinder->wall != NULL)
+    wall_stack (unwinder->wall, &stack);
+  else
+    unwinder->writer->stack (unwinder->writer, &stack);
 }
 
 static void
@@ -209,7 +237,10 @@ on_event (struct sink *sink, const struct event *event)
   errno = 0; /* For memory_check_errno.  */
   if (event->type == EVENT_SAMPLE)
     on_sample (unwinder, event);
-  else
+  else if (unwinder->wall != NULL)
+    wall_event (unwinder->wall, event);
+
+  if (!event_is_frequent (event))
     {
       if (event->type == EVENT_LOST)
 	unwinder->summary.lost += event->lost;
@@ -250,6 +281,17 @@ unwinder_init (struct unwinder *unwinder, struct source *source,
   };
   if (!processes_init (&unwinder->processes, source, options))
     return false;
+  if (options->wall && source->switches == SWITCHES_UNKNOWN)
+    {
+      error (0, 0,
+	     _("--wall needs context switches, and the input has none: record "
+	       "with 'perf record --switch-events -e cpu-clock "
+	       "-e context-switches/period=1/ --call-graph dwarf'"));
+      return false;
+    }
+  source->setup.wall = options->wall;
+  if (options->wall)
+    unwinder->wall = wall_new (&unwinder->processes, on_wall_time, unwinder);
   downloads_init (&unwinder->downloads, unwinder->processes.tracker, source,
 		  &unwinder->summary);
   if (source->sampling || !options->stitch)
@@ -262,8 +304,16 @@ unwinder_init (struct unwinder *unwinder, struct source *source,
 }
 
 void
+unwinder_settle (struct unwinder *unwinder)
+{
+  if (unwinder->wall != NULL && !unwinder->sink.closed)
+    wall_settle (unwinder->wall);
+}
+
+void
 unwinder_free (struct unwinder *unwinder)
 {
+  wall_free (unwinder->wall);
   processes_free (&unwinder->processes);
   downloads_free (&unwinder->downloads);
   if (unwinder->completer != NULL && !unwinder->source->sampling)

@@ -6,7 +6,7 @@
 
 #include "../summary/summary.h"
 #include "downloads.h"
-#include "processes.h"
+#include "wall.h"
 
 struct unwinder
 {
@@ -16,6 +16,7 @@ struct unwinder
   struct processes processes;
   struct downloads downloads;
   struct completer *completer; /* Or NULL.  */
+  struct wall *wall;	       /* With --wall, or else NULL.  */
   struct summary summary;
 
   /* For the caller to set before the first event.  */
@@ -32,6 +33,9 @@ struct unwinder
 /* Returns false after a message.  UNWINDER has to be freed even then.  */
 bool unwinder_init (struct unwinder *unwinder, struct source *source,
 		    const struct unwind_options *options);
+
+/* Give the writer all that is held back, such as waits that still go on.  */
+void unwinder_settle (struct unwinder *unwinder);
 
 void unwinder_free (struct unwinder *unwinder);
 
