@@ -7,22 +7,12 @@
 #include "eblcode.h"
 #include "files/shared-file.h"
 
-/* For as long as the file's lock is held.  Code is not copied, since little
-   of it is ever needed, and that only once.  */
+/* For as long as the file's lock is held.  */
 struct file_code
 {
   Ebl_Code code; /* Its ARG is this structure.  */
   struct dwfl_shared_file *file;
   Dwfl_Error error; /* Of any read so far.  */
-
-  /* The last few blocks that were read.  */
-  struct code_block
-  {
-    GElf_Addr start;
-    size_t size;
-    unsigned char bytes[1024];
-  } blocks[4];
-  unsigned int next_block;
 };
 
 /* Set up CODE for FILE, as if that had no CFI.  */

@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <system.h>
 #include "files/image-pages.h"
 
@@ -32,6 +33,15 @@ copy_through (const int fds[2], char *to, const char *from, size_t size)
 Dwfl_Error internal_function
 __libdwfl_copy_mapped (void *to, const void *from, size_t size)
 {
+#ifdef HAVE_PROCESS_VM_READV
+  /* This takes one call.  Where it fails or is refused, the pipe decides.  */
+  const struct iovec local = { to, size }, remote = { (void *) from, size };
+  int saved_errno = errno;
+  if (process_vm_readv (getpid (), &local, 1, &remote, 1, 0) == (ssize_t) size)
+    return DWFL_E_NOERROR;
+  errno = saved_errno;
+#endif
+
   int fds[2];
   if (pipe2 (fds, O_CLOEXEC | O_NONBLOCK) != 0)
     return DWFL_E (ERRNO, errno);
@@ -63,7 +73,7 @@ __libdwfl_image_is_current (const struct file_image *image, int fd,
    page then has to tell, which holds the sizes of the segments and, as a rule,
    the build ID.  */
 static Dwfl_Error
-check_unchanged (const struct file_image *image, const int fds[2])
+check_unchanged (const struct file_image *image)
 {
   struct stat st;
   if (image->path != NULL && stat (image->path, &st) == 0
@@ -80,7 +90,8 @@ check_unchanged (const struct file_image *image, const int fds[2])
     return DWFL_E_NOERROR;
 
   char page[IMAGE_HEAD_SIZE];
-  Dwfl_Error error = copy_through (fds, page, image->first_page, sizeof page);
+  Dwfl_Error error
+      = __libdwfl_copy_mapped (page, image->first_page, sizeof page);
   if (error == DWFL_E_NOERROR
       && !__libdwfl_image_starts_with (image, page, sizeof page))
     error = DWFL_E_FILE_CHANGED;
@@ -102,15 +113,11 @@ __libdwfl_image_read (struct file_image *image, void *buffer, GElf_Off offset,
   if (image->changed)
     return DWFL_E_FILE_CHANGED;
 
-  int fds[2];
-  if (pipe2 (fds, O_CLOEXEC | O_NONBLOCK) != 0)
-    return DWFL_E (ERRNO, errno);
-  Dwfl_Error error = (copy_through (fds, buffer, image->bytes + offset, size)
-			  ?: check_unchanged (image, fds));
+  Dwfl_Error error
+      = (__libdwfl_copy_mapped (buffer, image->bytes + offset, size)
+	     ?: check_unchanged (image));
   if (error == DWFL_E_FILE_CHANGED)
     __atomic_store_n (&image->changed, true, __ATOMIC_RELAXED);
-  close (fds[0]);
-  close (fds[1]);
   return error;
 }
 
