@@ -216,7 +216,8 @@ static bool
 x86_64_frame_rule (const Ebl_Code *code, GElf_Addr pc, bool activation,
 		   Ebl_Frame_Rule *rule)
 {
-  return code_frame_rule (&x86_64_machine, code, pc, activation, rule);
+  return (x86_64_record_rule (code, pc, activation, rule)
+	  || code_frame_rule (&x86_64_machine, code, pc, activation, rule));
 }
 
 static bool

@@ -69,11 +69,18 @@ take (Cursor *cursor)
   return byte;
 }
 
-static int64_t
+static inline int64_t
 take_signed (Cursor *cursor, unsigned int size)
 {
   if (size == 0)
     return 0;
+  if (size == 1)
+    return (int8_t) take (cursor);
+  if (size == 4 && cursor->at + size <= cursor->size)
+    {
+      cursor->at += size;
+      return (int32_t) code_le32 (cursor->bytes + cursor->at - size);
+    }
   uint64_t value = 0;
   for (unsigned int i = 0; i < size; i++)
     value |= (uint64_t) take (cursor) << 8 * i;

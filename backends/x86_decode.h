@@ -53,6 +53,11 @@ extern bool x86_decode (const uint8_t *bytes, size_t size, bool is64,
 extern uint32_t x86_written (const X86_Insn *insn, bool *stores)
     attribute_hidden;
 
+/* Find the rule at PC if its function is plainly one with a frame record.  */
+extern bool x86_64_record_rule (const Ebl_Code *code, GElf_Addr pc,
+				bool activation, Ebl_Frame_Rule *rule)
+    attribute_hidden;
+
 /* The lift of both x86 machines.  */
 extern void x86_lift (Code_Text *text, GElf_Addr addr, Code_Insn *insn)
     attribute_hidden;

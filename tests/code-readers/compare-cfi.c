@@ -41,6 +41,21 @@ slots_differ (const Ebl_Reg_Rule *a, const Ebl_Reg_Rule *b)
 	  && a->offset != b->offset);
 }
 
+/* Whether OURS takes the frame pointer to be at a frame record where CFI,
+   which goes by another register, has none.  */
+static bool
+invents_record (const Ebl_Frame_Rule *ours, const Ebl_Frame_Rule *cfi)
+{
+  bool found[2] = { false, false };
+  const Ebl_Frame_Rule *rules[] = { ours, cfi };
+  for (int i = 0; i < 2; i++)
+    for (const Ebl_Reg_Rule *reg = rules[i]->regs;
+	 reg < rules[i]->regs + rules[i]->nregs; reg++)
+      found[i] |= (reg->regno == ours->cfa.base && reg->how == EBL_RULE_AT_CFA
+		   && reg->offset == -ours->cfa.offset);
+  return ours->cfa.base != cfi->cfa.base && found[0] && !found[1];
+}
+
 static bool
 contradicts (const Ebl_Frame_Rule *ours, const Ebl_Frame_Rule *cfi)
 {
@@ -48,7 +63,7 @@ contradicts (const Ebl_Frame_Rule *ours, const Ebl_Frame_Rule *cfi)
     return ours->outermost != cfi->outermost || ours->signal != cfi->signal;
   if ((ours->cfa.base == cfi->cfa.base
        && !same_location (&ours->cfa, &cfi->cfa))
-      || slots_differ (&ours->pc, &cfi->pc))
+      || slots_differ (&ours->pc, &cfi->pc) || invents_record (ours, cfi))
     return true;
   for (unsigned int i = 0; i < ours->nregs; i++)
     for (unsigned int j = 0; j < cfi->nregs; j++)

@@ -20,6 +20,7 @@ check() {
 
 check 95 gcc -O2 -fuse-ld=lld
 check 95 clang -O0 -fuse-ld=mold
+check 95 clang -O2 -fno-omit-frame-pointer -fuse-ld=lld
 check 95 musl-gcc -Os -static
 check 95 gcc -m32 -O2 -fuse-ld=lld
 check 95 clang -m32 -Os -fno-omit-frame-pointer -fuse-ld=mold

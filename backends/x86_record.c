@@ -1,0 +1,238 @@
+/* The rule of an x86_64 function that begins by making a frame record.
+   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+
+#ifdef HAVE_CONFIG_H
+# include <config.h>
+#endif
+
+#include <string.h>
+#include "x86_decode.h"
+
+/* Programs that do without CFI mostly keep frame pointers, and can be huge.
+   Following every path to a return would take most of the time of a profile.
+   Where a function's start is plain to see, reading straight from there to the
+   address is enough to show that they belong together.  */
+
+#define LOOK_BACK 8192
+#define CHUNK 256
+#define FUNCTION_ALIGN 16
+#define INT3 0xcc
+/* push %rbp; mov %rsp,%rbp */
+#define PROLOGUE "\x55\x48\x89\xe5"
+#define PROLOGUE_SIZE (sizeof PROLOGUE - 1)
+/* rbx, and r12 to r15.  */
+#define SAVED 0xf008u
+
+/* The code from LOOK_BACK before an aligned address, as far as it is read.  */
+typedef struct
+{
+  GElf_Addr base;
+  uint8_t bytes[LOOK_BACK + FUNCTION_ALIGN];
+} Window;
+
+/* Whether the aligned CODE follows the end of another function.  */
+static bool
+follows_end (const uint8_t *code)
+{
+  return code[-1] == INT3 || code[-1] == 0xc3 || code[-5] == 0xe9;
+}
+
+/* Return where in WINDOW the nearest prologue ends, or 0.  END is the place of
+   the address, whose last chunk is read.  */
+static size_t
+find_prologue (const Ebl_Code *code, Window *window, size_t end)
+{
+  for (size_t at = LOOK_BACK; at > 0; at -= FUNCTION_ALIGN)
+    {
+      uint8_t *start = window->bytes + at;
+      if (at % CHUNK == 0
+	  && code->read (code->arg, window->base + at - CHUNK, start - CHUNK,
+			 CHUNK)
+		 != CHUNK)
+	break;
+      if (at + PROLOGUE_SIZE <= end
+	  && memcmp (start, PROLOGUE, PROLOGUE_SIZE) == 0)
+	return follows_end (start) ? at + PROLOGUE_SIZE : 0;
+      if (at < end && start[-1] == INT3 && start[-2] == INT3)
+	break;
+    }
+  return 0;
+}
+
+/* What is known after reading up to some place.  */
+typedef struct
+{
+  size_t reach;	    /* The function goes on at least to here.  */
+  bool has_switch;  /* Or further, by a jump table.  */
+  bool in_prologue; /* It has done little but push.  */
+  bool left;	    /* It has begun an epilogue.  */
+  uint32_t lowered; /* How far the stack has been, since the last call.  */
+  uint32_t pushed;  /* The saved registers that the prologue has pushed.  */
+  uint32_t touched; /* Those that are changed or put elsewhere.  */
+  int32_t slots[16];
+} Sweep;
+
+/* Note what INSN does to the stack and the registers.  Return false if it puts
+   the frame pointer to another use.  */
+static bool
+follow_data (Sweep *sweep, const X86_Insn *insn)
+{
+  bool stores;
+  uint32_t written = x86_written (insn, &stores);
+  unsigned int opcode = insn->map == 0 ? insn->opcode : 0;
+  if ((opcode & 0xf8) == 0x50)
+    {
+      unsigned int reg = (opcode & 7) | (insn->rex & 1) << 3;
+      uint32_t bit = CODE_BIT (reg) & SAVED & ~sweep->pushed;
+      sweep->lowered += 8;
+      if (sweep->in_prologue && (bit & ~sweep->touched) != 0)
+	{
+	  sweep->pushed |= bit;
+	  sweep->slots[reg] = -16 - (int32_t) sweep->lowered;
+	}
+      written = bit;
+    }
+  else if (opcode == 0x68 || opcode == 0x6a
+	   || (opcode == 0xff && (insn->reg & 7) == 6))
+    sweep->lowered += 8;
+  else if (opcode == 0x89 && stores)
+    written = CODE_BIT (insn->reg) & SAVED;
+  else if (opcode == 0xc9
+	   || ((opcode & 0xf8) == 0x58
+	       && (written & (SAVED | CODE_BIT (X86_BP)))))
+    {
+      /* leave, or pop */
+      sweep->left = true;
+      written = 0;
+    }
+  else if (written & CODE_BIT (X86_SP))
+    {
+      sweep->in_prologue = false;
+      if ((opcode & 0xfd) == 0x81 && (insn->reg & 7) == 5) /* sub */
+	sweep->lowered += insn->imm;
+      else if ((opcode & 0xfd) == 0x81 && (insn->reg & 7) == 4) /* and */
+	sweep->lowered = 0;
+    }
+  sweep->touched |= written;
+  return (written & CODE_BIT (X86_BP)) == 0;
+}
+
+static Code_Flow
+flow_of (const X86_Insn *insn)
+{
+  if (insn->map == 1 && !insn->vex)
+    return (insn->opcode >> 4 == 8			   ? CODE_BRANCH
+	    : insn->opcode == 0x0b || insn->opcode == 0xb9 ? CODE_STOP
+							   : CODE_NEXT);
+  switch (insn->map == 0 ? insn->opcode : 0)
+    {
+    case 0x70 ... 0x7f:
+      return CODE_BRANCH;
+    case 0xe9:
+    case 0xeb:
+      return CODE_JUMP;
+    case 0xe8:
+      return CODE_CALL;
+    case 0xc2:
+    case 0xc3:
+    case 0xf4:
+    case INT3:
+      return CODE_STOP;
+    case 0xff:
+      return (insn->reg == 2   ? CODE_CALL
+	      : insn->reg == 4 ? CODE_JUMP_INDIRECT
+			       : CODE_NEXT);
+    default:
+      return CODE_NEXT;
+    }
+}
+
+/* Note where INSN, which ends at NEXT, leads.  Return false if what follows
+   may be another function, or has no frame record.  */
+static bool
+follow_flow (Sweep *sweep, const X86_Insn *insn, Code_Flow flow, size_t next,
+	     bool activation)
+{
+  sweep->in_prologue = false;
+  bool aligned = next % FUNCTION_ALIGN == 0;
+  if (flow == CODE_CALL)
+    {
+      /* This call may not return.  If the next function has no record, it
+	 calls with the stack a word off from ours.  */
+      bool fits = !sweep->left && sweep->lowered % FUNCTION_ALIGN == 0;
+      sweep->lowered = 0;
+      return fits && !(activation && aligned && sweep->reach < next);
+    }
+
+  bool near = ((flow == CODE_BRANCH || flow == CODE_JUMP)
+	       && (uint64_t) insn->imm < LOOK_BACK);
+  if (sweep->left)
+    {
+      /* Some of the function may run after its epilogue, but makes no call. */
+      if (activation && (near || flow == CODE_BRANCH))
+	return false;
+    }
+  else if (near && next + insn->imm > sweep->reach)
+    sweep->reach = next + insn->imm;
+  else if (flow == CODE_JUMP_INDIRECT)
+    sweep->has_switch |= !activation;
+  if (flow == CODE_BRANCH)
+    return true;
+
+  sweep->left = false;
+  return ((next <= sweep->reach || sweep->has_switch)
+	  && !(insn->opcode == INT3 && aligned));
+}
+
+static void
+make_rule (const Sweep *sweep, Ebl_Frame_Rule *rule)
+{
+  /* DWARF numbers rbp 6, and the saved registers as instructions do.  */
+  const unsigned int fp = 6;
+  rule->cfa = (Ebl_Reg_Rule){ 0, EBL_RULE_REG, fp, 16 };
+  rule->pc = (Ebl_Reg_Rule){ 0, EBL_RULE_AT_CFA, 0, -8 };
+  for (unsigned int reg = 0; reg < 16; reg++)
+    if (reg == fp || (sweep->pushed & CODE_BIT (reg)))
+      rule->regs[rule->nregs++]
+	  = (Ebl_Reg_Rule){ reg, EBL_RULE_AT_CFA, 0,
+			    reg == fp ? -16 : sweep->slots[reg] };
+    else if (sweep->touched & SAVED & CODE_BIT (reg))
+      rule->regs[rule->nregs++]
+	  = (Ebl_Reg_Rule){ reg, EBL_RULE_UNKNOWN, 0, 0 };
+}
+
+bool
+x86_64_record_rule (const Ebl_Code *code, GElf_Addr pc, bool activation,
+		    Ebl_Frame_Rule *rule)
+{
+  Window window;
+  size_t into = pc % FUNCTION_ALIGN, end = LOOK_BACK + into;
+  window.base = pc - end;
+  if (code->read (code->arg, pc - into, window.bytes + LOOK_BACK, into)
+      != into)
+    return false;
+
+  size_t at = find_prologue (code, &window, end);
+  if (at == 0)
+    return false;
+  Sweep sweep = { .in_prologue = true };
+  Code_Flow flow = CODE_NEXT;
+  while (at < end)
+    {
+      X86_Insn insn;
+      if (!x86_decode (window.bytes + at, end - at, true, &insn))
+	return false;
+      at += insn.length;
+      flow = flow_of (&insn);
+      if (!(flow == CODE_NEXT
+		? follow_data (&sweep, &insn)
+		: follow_flow (&sweep, &insn, flow, at, activation)))
+	return false;
+    }
+  if (activation ? sweep.left : flow != CODE_CALL)
+    return false;
+
+  *rule = (Ebl_Frame_Rule){ .nregs = 0 };
+  make_rule (&sweep, rule);
+  return true;
+}
