@@ -408,4 +408,4 @@ effect (const Ebl_Code *code, GElf_Addr pc, GElf_Addr *next)
 
 const Ebl_Code_Reader aarch64_code_reader
     = { frame_rule,	call_before, plt_slot, in_function,
-	enters_handler, after_clone, effect };
+	enters_handler, after_clone, effect,   NULL };

@@ -161,6 +161,12 @@ extern Ebl_Effect code_effect (const Code_Machine *machine,
 			       const Ebl_Code *code, GElf_Addr pc,
 			       GElf_Addr *next) attribute_hidden;
 
+/* Ebl_Code_Reader's fp_distance.  */
+extern bool code_fp_distance (const Code_Machine *machine,
+			      const Ebl_Code *code, GElf_Addr start,
+			      GElf_Addr end, GElf_Addr addr, int32_t *distance)
+    attribute_hidden;
+
 /* Whether PC is in the stub that starts a program or a thread.  */
 extern bool code_in_start_stub (Code_Text *text, GElf_Addr pc, bool activation)
     attribute_hidden;

@@ -244,6 +244,13 @@ x86_64_effect (const Ebl_Code *code, GElf_Addr pc, GElf_Addr *next)
   return code_effect (&x86_64_machine, code, pc, next);
 }
 
+static bool
+x86_64_fp_distance (const Ebl_Code *code, GElf_Addr start, GElf_Addr end,
+		    GElf_Addr addr, int32_t *distance)
+{
+  return code_fp_distance (&x86_64_machine, code, start, end, addr, distance);
+}
+
 static const Code_Machine i386_machine = {
   .word = 4,
   .insn_align = 1,
@@ -295,8 +302,8 @@ i386_effect (const Ebl_Code *code, GElf_Addr pc, GElf_Addr *next)
 const Ebl_Code_Reader x86_64_code_reader
     = { x86_64_frame_rule,  x86_64_call_before,	   x86_64_plt_slot,
 	x86_64_in_function, x86_64_enters_handler, x86_64_after_clone,
-	x86_64_effect };
+	x86_64_effect,	    x86_64_fp_distance };
 
 const Ebl_Code_Reader i386_code_reader
     = { i386_frame_rule,     i386_call_before, i386_plt_slot, i386_in_function,
-	i386_enters_handler, i386_after_clone, i386_effect };
+	i386_enters_handler, i386_after_clone, i386_effect,   NULL };

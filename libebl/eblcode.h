@@ -70,6 +70,12 @@ typedef struct ebl_code_reader
   /* Tell what running the instruction at PC does, and where the next one is.
    */
   Ebl_Effect (*effect) (const Ebl_Code *code, GElf_Addr pc, GElf_Addr *next);
+
+  /* Tell how far the frame pointer is above the stack pointer before the
+     instruction that holds ADDR, in the function from START up to END.  This
+     is NULL where no blocked thread needs it.  */
+  bool (*fp_distance) (const Ebl_Code *code, GElf_Addr start, GElf_Addr end,
+		       GElf_Addr addr, int32_t *distance);
 } Ebl_Code_Reader;
 
 extern const Ebl_Code_Reader x86_64_code_reader attribute_hidden;

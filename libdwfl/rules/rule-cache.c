@@ -169,7 +169,8 @@ begin_query (struct rule_query *q)
   q->file = q->mod->shared;
   q->cache = __libdwfl_file_part (q->file, &rule_cache_kind);
   GElf_Addr offset = q->addr - q->file->low;
-  q->key = offset <= RULE_MAX_OFFSET ? rule_key (offset, q->lookup) : 0;
+  bool cached = offset <= RULE_MAX_OFFSET && q->lookup != LOOKUP_FRAME_POINTER;
+  q->key = cached ? rule_key (offset, q->lookup) : 0;
   if (q->cache == NULL)
     __libdwfl_seterrno (DWFL_E_NOMEM);
   return q->cache != NULL;

@@ -104,6 +104,19 @@ compile_retired (struct rule_compiler *c, GElf_Addr pc)
     c->rule->cfa.offset = c->arch->word_size;
 }
 
+static void
+compile_frame_pointer (struct rule_compiler *c, GElf_Addr addr)
+{
+  const Ebl_Code_Reader *reader = c->arch->code_reader;
+  struct cfi_row row;
+  int32_t distance;
+  bool known = (reader->fp_distance != NULL && find_row (c, addr, false, &row)
+		&& reader->fp_distance (&c->code.code, row.function_start,
+					row.function_end, addr, &distance));
+  c->rule->kind = known ? RULE_ADJUST : RULE_DEAD_END;
+  c->rule->cfa.offset = known ? distance : 0;
+}
+
 Dwfl_Error internal_function
 __libdwfl_compile_rule (Dwfl_Module *mod, Ebl *ebl, GElf_Addr addr,
 			enum rule_lookup lookup, union rule_buffer *buffer)
@@ -124,6 +137,8 @@ __libdwfl_compile_rule (Dwfl_Module *mod, Ebl *ebl, GElf_Addr addr,
     c.rule->kind = classify_call (&c, addr);
   else if (lookup == LOOKUP_RETIRED)
     compile_retired (&c, addr);
+  else if (lookup == LOOKUP_FRAME_POINTER)
+    compile_frame_pointer (&c, addr);
   else
     compile_frame (&c, addr, lookup == LOOKUP_ACTIVATION);
 

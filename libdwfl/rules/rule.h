@@ -73,6 +73,9 @@ enum rule_lookup
   LOOKUP_RETURN = 1,	 /* The rule of the call that returns there.  */
   LOOKUP_ACTIVATION = 2, /* The rule of a frame that was interrupted there.  */
   LOOKUP_CALL = 3,	 /* What kind of call returns there.  */
+  /* What to add to sp, to get the frame pointer before the instruction that
+     holds the address.  It is answered like LOOKUP_RETIRED, but not cached. */
+  LOOKUP_FRAME_POINTER = 4,
 };
 
 /* Return the address of the code that LOOKUP for ADDR is about.  A call can be

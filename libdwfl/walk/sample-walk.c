@@ -58,6 +58,26 @@ __libdwfl_walk_admit (struct sample_walk *walk, const struct dwfl_rule *rule,
   return __libdwfl_guess_step (walk, &trial);
 }
 
+/* /proc gives only the sp and pc of a blocked thread.  If RULE needs the frame
+   pointer and no callee has saved that, work it out, and return true.  */
+static bool
+supply_fp (struct sample_walk *walk, const struct dwfl_rule *rule)
+{
+  struct frame_state *state = &walk->state;
+  const Ebl_Perf_Arch *arch = walk->memory.arch;
+  Dwarf_Word fp;
+  if (walk->tracked->format.layout.fp >= 0 || rule->cfa.how != EBL_RULE_REG
+      || rule->cfa.base != arch->fp || state_get (state, arch->fp, &fp))
+    return false;
+  const struct dwfl_rule *found
+      = __libdwfl_rule (walk->tracked, walk->ebl,
+			state->pc - !state->activation, LOOKUP_FRAME_POINTER);
+  if (found == NULL || found->kind != RULE_ADJUST)
+    return false;
+  state_set (state, arch->fp, state->regs[arch->sp] + found->cfa.offset);
+  return true;
+}
+
 static Dwfl_Stop_Reason
 step_by_rule (struct sample_walk *walk, const struct dwfl_rule *rule)
 {
@@ -65,7 +85,8 @@ step_by_rule (struct sample_walk *walk, const struct dwfl_rule *rule)
   const struct step_memory *memory = &walk->memory;
   const Dwarf_Addr pc = state->pc, sp = state->regs[memory->arch->sp];
   const bool activation = state->activation;
-  const bool guessed = rule->source == DWFL_UNWOUND_EBL || state->sp_inexact;
+  const bool guessed = (supply_fp (walk, rule) || state->sp_inexact
+			|| rule->source == DWFL_UNWOUND_EBL);
 
   /* After a signal handler on a stack of its own, the rest is not in the copy,
      whichever side of that it lies on.  */
