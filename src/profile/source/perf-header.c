@@ -23,6 +23,7 @@ enum
   FEATURE_EVENT_DESC = 12,
   FEATURE_SAMPLE_TIME = 21,
   FEATURE_DIR_FORMAT = 24,
+  FEATURE_SIMPLEPERF_INFO = 129,
 
   FEATURES_USED
   = (1 << FEATURE_BUILD_ID | 1 << FEATURE_HOSTNAME | 1 << FEATURE_OSRELEASE
@@ -79,6 +80,39 @@ take_event_names (struct perf_events *events, struct cursor *cursor)
     }
 }
 
+/* Take the text up to the next END, and that.  */
+static struct cursor
+take_until (struct cursor *cursor, char end)
+{
+  const unsigned char *found = memchr (cursor->next, end, cursor->left);
+  struct cursor text = take_part (
+      cursor, found != NULL ? (size_t) (found - cursor->next) : cursor->left);
+  take (cursor, found != NULL, 1);
+  return text;
+}
+
+/* simpleperf has keys and values, each with a null.  One value has a line
+   NAME,TYPE,CONFIG for each event.  */
+static void
+take_simpleperf_names (struct perf_events *events, struct cursor *cursor)
+{
+  static const char wanted[] = "event_type_info";
+  while (cursor->left != 0)
+    {
+      struct cursor key = take_until (cursor, '\0');
+      struct cursor value = take_until (cursor, '\0');
+      if (key.left != strlen (wanted)
+	  || memcmp (key.next, wanted, key.left) != 0)
+	continue;
+      for (int i = 0; value.left != 0; i++)
+	{
+	  struct cursor line = take_until (&value, '\n');
+	  struct cursor name = take_until (&line, ',');
+	  perf_events_rename (events, i, &name);
+	}
+    }
+}
+
 static void
 take_feature (struct perf_header *header, uint64_t feature,
 	      struct cursor *cursor)
@@ -103,6 +137,9 @@ take_feature (struct perf_header *header, uint64_t feature,
       break;
     case FEATURE_EVENT_DESC:
       take_event_names (&header->events, cursor);
+      break;
+    case FEATURE_SIMPLEPERF_INFO:
+      take_simpleperf_names (&header->events, cursor);
       break;
     case FEATURE_SAMPLE_TIME:
       header->first_sample_time = take64 (cursor);
@@ -149,7 +186,8 @@ read_features (struct perf_header *header, struct input *input,
 	uint64_t size = load64 (entry + 8, header->swap);
 	if (offset > input->size || size > input->size - offset)
 	  whole = false;
-	else if (bit < 32 && ((FEATURES_USED >> bit) & 1))
+	else if (bit < 32 ? (FEATURES_USED >> bit) & 1
+			  : bit == FEATURE_SIMPLEPERF_INFO)
 	  {
 	    struct cursor table = { entry, 16, header->swap, false };
 	    struct cursor section;
