@@ -65,6 +65,7 @@ typedef struct
   size_t reach;	    /* The function goes on at least to here.  */
   bool has_switch;  /* Or further, by a jump table.  */
   bool in_prologue; /* It has done little but push.  */
+  bool may_end;	    /* Only padding has followed a call or a jump.  */
   bool left;	    /* It has begun an epilogue.  */
   uint32_t lowered; /* How far the stack has been, since the last call.  */
   uint32_t pushed;  /* The saved registers that the prologue has pushed.  */
@@ -113,6 +114,7 @@ follow_data (Sweep *sweep, const X86_Insn *insn)
       else if ((opcode & 0xfd) == 0x81 && (insn->reg & 7) == 4) /* and */
 	sweep->lowered = 0;
     }
+  sweep->may_end = false;
   sweep->touched |= written;
   return (written & CODE_BIT (X86_BP)) == 0;
 }
@@ -121,9 +123,16 @@ static Code_Flow
 flow_of (const X86_Insn *insn)
 {
   if (insn->map == 1 && !insn->vex)
-    return (insn->opcode >> 4 == 8			   ? CODE_BRANCH
-	    : insn->opcode == 0x0b || insn->opcode == 0xb9 ? CODE_STOP
-							   : CODE_NEXT);
+    switch (insn->opcode)
+      {
+      case 0x80 ... 0x8f:
+	return CODE_BRANCH;
+      case 0x1f:
+	return CODE_PADDING;
+      case 0x0b:
+      case 0xb9:
+	return CODE_STOP;
+      }
   switch (insn->map == 0 ? insn->opcode : 0)
     {
     case 0x70 ... 0x7f:
@@ -131,6 +140,8 @@ flow_of (const X86_Insn *insn)
     case 0xe9:
     case 0xeb:
       return CODE_JUMP;
+    case 0x90:
+      return CODE_PADDING;
     case 0xe8:
       return CODE_CALL;
     case 0xc2:
@@ -155,13 +166,18 @@ follow_flow (Sweep *sweep, const X86_Insn *insn, Code_Flow flow, size_t next,
 {
   sweep->in_prologue = false;
   bool aligned = next % FUNCTION_ALIGN == 0;
+  bool unreached = aligned && sweep->reach < next;
+  if (flow == CODE_PADDING)
+    return !(sweep->may_end && unreached);
+
+  sweep->may_end = flow != CODE_BRANCH;
   if (flow == CODE_CALL)
     {
       /* This call may not return.  If the next function has no record, it
 	 calls with the stack a word off from ours.  */
       bool fits = !sweep->left && sweep->lowered % FUNCTION_ALIGN == 0;
       sweep->lowered = 0;
-      return fits && !(activation && aligned && sweep->reach < next);
+      return fits && !(activation && unreached);
     }
 
   bool near = ((flow == CODE_BRANCH || flow == CODE_JUMP)
