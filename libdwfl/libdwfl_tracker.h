@@ -175,6 +175,13 @@ extern const char *dwfl_module_addrfunction (Dwfl_Module *mod,
 					     GElf_Off *offset)
     __nonnull_attribute__ (3);
 
+/* Store in *START where the function at ADDRESS in MOD, of a tracked Dwfl,
+   starts by its .eh_frame.  That is an address in the file, without the bias,
+   and tells functions apart that have no symbols.  Returns 1 if there is no
+   such function, 0 on success and -1 on error.  */
+extern int dwfl_module_addrstart (Dwfl_Module *mod, GElf_Addr address,
+				  GElf_Addr *start) __nonnull_attribute__ (3);
+
 typedef struct
 {
   const char *function; /* Mangled if DWARF has that; may be NULL.  */

@@ -3,112 +3,65 @@
 
    The stages are in profile/, and data flows through them one way:
 
-     source/ or live/  ->  unwind/  ->  names/  ->  model/  ->  writers/  */
+     source/ or live/  ->  unwind/  ->  names/  ->  model/  ->  writers/
+
+   A pprof file goes through saved/ straight into the model.  */
 
 #include <config.h>
 #include <fcntl.h>
 #include <locale.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <libeu.h>
 #include <system.h>
 #include "profile/cli/pipeline.h"
+#include "profile/cli/recording.h"
 #include "profile/common/memory.h"
 #include "profile/common/signals.h"
 #include "profile/live/live.h"
-
-/* Run SOURCE, which is NULL if it could not be opened.  */
-static int
-run (struct source *source, struct destination *destination,
-     const struct options *options)
-{
-  if (source == NULL)
-    {
-      destination_discard (destination);
-      destination_close (destination);
-      return EXIT_BAD;
-    }
-  int status = pipeline_run (source, destination, options);
-  if (source->conclude != NULL)
-    status = source->conclude (source, status);
-  source->close (source);
-  return status;
-}
-
-/* Return whether there is a terminal, with nothing else of ours going to it
-   during the run.  */
-static bool
-may_show_progress (const struct options *options,
-		   const struct destination *destination)
-{
-  return (isatty (STDERR_FILENO) && options->unwind.verbosity == 0
-	  && !(destination->terminal && options->format->streaming
-	       && !options->format->binary));
-}
+#include "profile/model/draft.h"
 
 static int
-sample_live (const struct options *options)
+sample_live (struct outputs *outputs)
 {
-  struct destination destination;
-  if (!destination_open (&destination, options->output,
-			 !options->format->streaming, -1))
+  const struct options *options = outputs->options;
+  if (!outputs_open (outputs, -1))
     return EXIT_BAD;
   struct live_context context = {
     .stitch = options->unwind.stitch,
     .verbose = options->unwind.verbosity > 0,
-    .owns_stdout = strcmp (options->output, "-") == 0 && !destination.terminal,
-    .status_line = may_show_progress (options, &destination),
+    .owns_stdout = outputs_own_stdout (outputs),
+    .status_line = outputs_allow_progress (outputs),
   };
-  return run (live_open (&options->live, &context), &destination, options);
+  struct source *source = live_open (&options->live, &context);
+  return (source != NULL ? pipeline_run (source, UNKNOWN_DURATION, outputs)
+			 : EXIT_BAD);
 }
 
-/* Read the file PATH, which may be the main one of a recording in DIRECTORY,
-   or else standard input.  */
+/* Store in *BASE the profile that --diff names, and return the exit status. */
 static int
-read_file (const struct options *options, const char *path,
-	   const char *directory)
+read_base (const struct options *options, struct profile **base)
 {
-  const char *name = path != NULL ? path : _("standard input");
-  int fd = path != NULL ? open (path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
-  if (fd < 0)
-    error (EXIT_BAD, errno, _("cannot open %s"), name);
-
-  /* The writer of an input FIFO may be waiting to open an output FIFO.  */
-  struct destination destination;
-  bool streaming = options->format->streaming;
-  if (!destination_open (&destination, options->output, !streaming, fd))
-    return EXIT_BAD;
-  if (options->mode == MODE_PASSTHRU && destination.terminal)
-    {
-      error (0, 0, _("refusing to copy binary data to a terminal"));
-      return run (NULL, &destination, options);
-    }
-
-  signals_catch_interrupts ();
-  struct reader_options reading = {
-    .format = options->input_format,
-    .verbatim = options->mode == MODE_PASSTHRU,
-    .progress = may_show_progress (options, &destination),
-    .directory = directory,
-    .output = options->output,
-  };
-  return run (reader_open (fd, name, &reading), &destination, options);
+  /* Another run has other PIDs.  */
+  struct options its = *options;
+  its.unwind.filter.pids.count = 0;
+  its.input_format = INPUT_DETECT;
+  its.wants_pprof = false;
+  struct outputs outputs = { .options = &its, .kept = base };
+  error (0, 0, _("the base, %s:"), options->base);
+  return recording_run (options->base, &outputs);
 }
 
 static int
-read_input (const struct options *options)
+run (const struct options *options)
 {
-  const char *input = options->input;
-  if (input == NULL || strcmp (input, "-") == 0)
-    return read_file (options, NULL, NULL);
-  struct stat st;
-  if (stat (input, &st) != 0 || !S_ISDIR (st.st_mode))
-    return read_file (options, input, NULL);
-
-  char *path = xasprintf ("%s/data", input);
-  int status = read_file (options, path, input);
-  free (path);
+  struct outputs outputs = { .options = options };
+  int status
+      = options->base != NULL ? read_base (options, &outputs.base) : EXIT_OK;
+  if (status != EXIT_BAD)
+    status = (live_requested (&options->live)
+		  ? sample_live (&outputs)
+		  : recording_run (options->input, &outputs))
+		 ?: status;
+  outputs_free (&outputs);
+  profile_free (outputs.base);
   return status;
 }
 
@@ -137,8 +90,7 @@ main (int argc, char **argv)
   options_parse (&options, argc, argv);
   signals_disarm ();
   memory_reserve (0);
-  int status = (live_requested (&options.live) ? sample_live (&options)
-					       : read_input (&options));
+  int status = run (&options);
   options_free (&options);
   return status;
 }

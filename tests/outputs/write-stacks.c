@@ -15,8 +15,9 @@
 #include <string.h>
 #include <unistd.h>
 #include "../../src/profile/common/intern.h"
+#include "../../src/profile/model/gather.h"
 #include "../../src/profile/names/jit-file.h"
-#include "../../src/profile/writers/writers.h"
+#include "../../src/profile/writers/formats.h"
 
 #define MAX_DEPTH 2048
 #define FUNCTION_SIZE 0x100
@@ -99,6 +100,7 @@ feed (struct writer *writer, struct event *event, char *line)
     .stop = stop_reason (end),
     .inferred = strcmp (end, "inferred") == 0,
   };
+  stack.process_comm = event->pid == event->tid ? stack.comm : "server";
   while (line != NULL && *line != '\0' && stack.depth < MAX_DEPTH)
     pcs[MAX_DEPTH - ++stack.depth]
 	= address_of (unescape (strsep (&line, ";\n")));
@@ -114,16 +116,6 @@ feed (struct writer *writer, struct event *event, char *line)
 int
 main (int argc, char **argv)
 {
-  static const struct
-  {
-    const char *name;
-    struct writer *(*new) (const struct writer_setup *);
-  } formats[] = {
-    { "folded", folded_writer_new }, { "html", html_writer_new },
-    { "pprof", pprof_writer_new },   { "report", report_writer_new },
-    { "script", script_writer_new },
-  };
-
   assert (argc == 3);
   jit_map = fopen ("jit-map", "w+");
   static struct gaps gaps;
@@ -131,11 +123,11 @@ main (int argc, char **argv)
 				.gaps = &gaps,
 				.title = unescape (argv[2]),
 				.this_machine = true };
-  struct writer *writer = NULL;
-  for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
-    if (strcmp (formats[i].name, argv[1]) == 0)
-      writer = formats[i].new(&setup);
-  assert (writer != NULL && jit_map != NULL);
+  const struct format *format = format_named (argv[1]);
+  assert (format != NULL && jit_map != NULL);
+  struct writer *writer
+      = (format->write != NULL ? gather_new (&setup, format->detail)
+			       : format->new_writer (&setup));
 
   struct counter counter = { .name = "cpu-clock",
 			     .nanoseconds = true,
@@ -150,6 +142,13 @@ main (int argc, char **argv)
   size_t size = 0;
   while (getline (&line, &size, stdin) > 0)
     feed (writer, &event, line);
+  if (format->write != NULL)
+    {
+      struct span whole = { event.time != 0 ? PERIOD : 0, event.time };
+      struct profile *profile = gather_take (writer, whole, ALL_TIME);
+      format->write (stdout, profile, NULL);
+      profile_free (profile);
+    }
   writer->finish (writer);
 
   free (line);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <libeu.h>
 #include <system.h>
+#include "../common/clock.h"
 #include "options.h"
 
 #define DEFAULT_MAX_FRAMES 8192
@@ -17,6 +18,9 @@ enum
 {
   OPT_DEBUG = 0x100,
   OPT_OUTPUT_FORMAT,
+  OPT_ROTATE,
+  OPT_DIFF,
+  OPT_TIME,
   OPT_WEIGHT,
   OPT_WALL,
   OPT_INLINE,
@@ -34,16 +38,22 @@ enum
 static const struct argp_option option_table[] = {
   { NULL, 0, NULL, 0, N_("Input and output:"), 1 },
   { "input", 'i', "FILE", 0,
-    N_("Read perf.data or a Sysprof stream from this file, FIFO or "
-       "directory (default: standard input)"), 0 },
+    N_("Read perf.data, a Sysprof stream or a pprof file from this file, "
+       "FIFO or directory (default: standard input)"), 0 },
   { "format", 'f', "FORMAT", 0,
-    N_("Require the input to be sysprof or perf (default: detect it)"), 0 },
+    N_("Require the input to be sysprof, perf or pprof (default: detect it)"), 0 },
   { "output", 'o', "FILE", 0,
-    N_("Write to this file or FIFO (default: standard output)"), 0 },
+    N_("Write to this file or FIFO; may be repeated (default: standard "
+       "output)"), 0 },
   { "output-format", OPT_OUTPUT_FORMAT, "FORMAT", 0,
     N_("Write html, folded, pprof, script, sysprof or report (default: as "
        "FILE ends in .html, .folded, .pprof, .pb.gz or .txt, else sysprof; "
        "on a terminal, report)"), 0 },
+  { "rotate", OPT_ROTATE, "SECONDS", 0,
+    N_("Start new files at this interval and on SIGUSR1; their names go "
+       "through strftime"), 0 },
+  { "diff", OPT_DIFF, "BASE", 0,
+    N_("Show what has changed since the recording or pprof file BASE"), 0 },
   { "weight", OPT_WEIGHT, "WEIGHT", 0,
     N_("Count samples, or the events that they stand for (default: events, "
        "but samples in folded stacks of a clock or of cycles)"), 0 },
@@ -65,6 +75,9 @@ static const struct argp_option option_table[] = {
     N_("Look for files by their base names in these directories"), 0 },
 
   { NULL, 0, NULL, 0, N_("Choosing samples:"), 4 },
+  { "time", OPT_TIME, "FROM,TO", 0,
+    N_("Show only this part, in seconds from the start or with %; either may "
+       "be empty"), 0 },
   { "only-event", OPT_ONLY_EVENT, "EVENT", 0,
     N_("Of several recorded events, show the one with this name or number "
        "(default: the first that has stacks)"), 0 },
@@ -170,28 +183,81 @@ parse_input_format (struct argp_state *state, const char *name)
 {
   if (strcmp (name, "perf") == 0)
     return INPUT_PERF;
+  if (strcmp (name, "pprof") == 0)
+    return INPUT_DETECT;
   if (strcmp (name, "sysprof") != 0)
     argp_error (state,
-		_("the input format '%s' is not sysprof or perf; "
+		_("the input format '%s' is not sysprof, perf or pprof; "
 		  "see also --output-format"),
 		name);
   return INPUT_SYSPROF;
 }
 
+/* With several outputs, --output-format is for those whose endings name no
+   format.  */
 static void
-finish (struct argp_state *state, struct options *options)
+choose_format (struct argp_state *state, const struct options *options,
+	       struct output_option *output)
 {
-  const char *advice;
-  if (options->format == NULL
-      && (options->format = format_for_path (options->output, &advice))
-	     == NULL)
+  const char *advice = NULL;
+  output->format = format_for_path (output->path, &advice);
+  if (options->format != NULL
+      && (output->format == NULL || options->n_outputs == 1))
+    output->format = options->format;
+  if (output->format != NULL)
+    return;
+  if (advice != NULL)
     argp_error (state,
 		_("no format has the ending of '%s': %s; --output-format "
 		  "overrides the ending"),
-		options->output, advice);
-  if (options->mode == MODE_PASSTHRU
-      && options->format != format_named ("sysprof"))
+		output->path, advice);
+  bool sums = options->base != NULL || options->unwind.wall;
+  output->format = format_named (sums ? "report" : "sysprof");
+  output->by_default = true;
+}
+
+static void
+check_output (struct argp_state *state, const struct options *options,
+	      const struct output_option *output)
+{
+  bool capture = output->format == format_named ("sysprof");
+  if (options->mode == MODE_PASSTHRU && !capture)
     argp_error (state, _("the mode passthru writes only the sysprof format"));
+  if (options->unwind.wall && capture)
+    argp_error (state, _("the sysprof format has no weights, which --wall "
+			 "needs"));
+  if (options->base != NULL && !output->format->compares)
+    argp_error (state, _("the format %s cannot show --diff"),
+		output->format->name);
+  if (options->rotating && strcmp (output->path, "-") == 0)
+    argp_error (state, _("--rotate needs files: name them with -o"));
+  for (const struct output_option *other = options->outputs; other < output;
+       other++)
+    if (strcmp (other->path, output->path) == 0)
+      argp_error (state, _("the output '%s' is given twice"), output->path);
+}
+
+static void
+finish_outputs (struct argp_state *state, struct options *options)
+{
+  if (options->n_outputs == 0)
+    options->paths[options->n_outputs++] = "-";
+  options->outputs = xcalloc (options->n_outputs, sizeof *options->outputs);
+  for (size_t i = 0; i < options->n_outputs; i++)
+    {
+      options->outputs[i].path = options->paths[i];
+      choose_format (state, options, &options->outputs[i]);
+      check_output (state, options, &options->outputs[i]);
+    }
+  if (options->mode == MODE_PASSTHRU
+      && (options->rotating || time_range_given (&options->time)))
+    argp_error (state, _("the mode passthru copies the whole stream"));
+}
+
+static void
+finish (struct argp_state *state, struct options *options)
+{
+  finish_outputs (state, options);
 
   struct stat status;
   if (options->unwind.sysroot != NULL
@@ -222,9 +288,25 @@ parse_option (int key, char *arg, struct argp_state *state)
       break;
     case 'f':
       options->input_format = parse_input_format (state, arg);
+      options->wants_pprof = options->input_format == INPUT_DETECT;
       break;
     case 'o':
-      options->output = arg;
+      options->paths[options->n_outputs++] = arg;
+      break;
+    case OPT_ROTATE:
+      options->rotating = true;
+      if (!parse_seconds (arg, &options->interval)
+	  || (options->interval != 0 && options->interval < MILLISECOND))
+	argp_error (state, _("--rotate takes a number of seconds from 0.001, "
+			     "or 0 to wait for SIGUSR1"));
+      break;
+    case OPT_DIFF:
+      options->base = arg;
+      break;
+    case OPT_TIME:
+      if (!time_range_parse (&options->time, arg))
+	argp_error (state, _("--time takes a start and a later end, as in "
+			     "'1.5,3', '10%%,50%%' or '60,'"));
       break;
     case OPT_OUTPUT_FORMAT:
       options->format = format_named (arg);
@@ -316,7 +398,7 @@ options_parse (struct options *options, int argc, char **argv)
 				    .doc = doc,
 				    .children = children };
   *options
-      = (struct options){ .output = "-",
+      = (struct options){ .paths = xcalloc (argc + 2, sizeof (char *)),
 			  .unwind.verbosity = verbosity_from_environment (),
 			  .unwind.max_frames = DEFAULT_MAX_FRAMES };
   argp_program_version_hook = print_version;
@@ -330,4 +412,6 @@ options_free (struct options *options)
 {
   free (options->unwind.filter.pids.at);
   free (options->live.pids.at);
+  free (options->outputs);
+  free (options->paths);
 }

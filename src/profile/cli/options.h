@@ -8,6 +8,7 @@
 #include "../source/open.h"
 #include "../unwind/options.h"
 #include "../writers/formats.h"
+#include "time-range.h"
 
 enum mode
 {
@@ -16,12 +17,29 @@ enum mode
   MODE_NONE,	 /* Read the input and drop its events.  */
 };
 
+struct output_option
+{
+  const char *path;
+  const struct format *format;
+  bool by_default; /* Neither its ending nor an option has named that.  */
+};
+
 struct options
 {
   const char *input; /* NULL or "-" for standard input.  */
-  const char *output;
+  const char *base;  /* Likewise for --diff, but NULL without that.  */
   enum input_format input_format;
-  const struct format *format;
+  bool wants_pprof; /* That is the input's format instead.  */
+
+  /* There is at least one.  PATHS has theirs, and then NULL.  */
+  struct output_option *outputs;
+  const char **paths;
+  size_t n_outputs;
+  const struct format *format; /* Of --output-format, or NULL.  */
+  bool rotating;
+  uint64_t interval; /* If so, in nanoseconds, or 0 for none.  */
+
+  struct time_range time;
   enum weight weight;
   enum mode mode;
   bool stitch_given;

@@ -4,12 +4,13 @@
 #ifndef PROFILE_PIPELINE_H
 #define PROFILE_PIPELINE_H 1
 
-#include "../writers/destination.h"
-#include "options.h"
+#include "outputs.h"
 
-/* Unwind the samples of SOURCE, write them to DESTINATION and close that.
-   Returns the exit status.  */
-int pipeline_run (struct source *source, struct destination *destination,
-		  const struct options *options);
+#define UNKNOWN_DURATION UINT64_MAX
+
+/* Unwind the samples of SOURCE, which lasts for DURATION, and write and close
+   the open OUTPUTS.  Then close SOURCE, and return the exit status.  */
+int pipeline_run (struct source *source, uint64_t duration,
+		  struct outputs *outputs);
 
 #endif /* pipeline.h */

@@ -13,6 +13,21 @@ enum thread_state
   N_THREAD_STATES
 };
 
+static inline const char *
+state_name (enum thread_state state)
+{
+  return (state == THREAD_WAITING     ? "waiting"
+	  : state == THREAD_PREEMPTED ? "preempted"
+				      : "running");
+}
+
+/* Return what ends a stack that was in STATE, which is not running.  */
+static inline const char *
+state_frame (enum thread_state state)
+{
+  return state == THREAD_WAITING ? "[waiting]" : "[preempted]";
+}
+
 /* What a sample adds to its stack.  */
 enum weight
 {

@@ -11,11 +11,18 @@
 static volatile sig_atomic_t interrupts;
 static volatile sig_atomic_t stop_requested;
 static bool interrupted; /* A relaxed atomic, which orders nothing.  */
+static bool rotation;	 /* Likewise.  */
 static const char *draining_notice;
 
 static void
 do_nothing (int number __attribute__ ((unused)))
 {
+}
+
+static void
+on_rotate (int number __attribute__ ((unused)))
+{
+  __atomic_store_n (&rotation, true, __ATOMIC_RELAXED);
 }
 
 static void
@@ -55,7 +62,15 @@ signals_disarm (void)
   static const int numbers[] = { SIGPIPE, SIGXFSZ, SIGUSR1, SIGUSR2 };
   for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
     if (!is_ignored (numbers[i]))
-      handle (numbers[i], do_nothing, SA_RESTART);
+      handle (numbers[i], numbers[i] == SIGUSR1 ? on_rotate : do_nothing,
+	      SA_RESTART);
+}
+
+bool
+signals_take_rotation (void)
+{
+  return (__atomic_load_n (&rotation, __ATOMIC_RELAXED)
+	  && __atomic_exchange_n (&rotation, false, __ATOMIC_RELAXED));
 }
 
 void

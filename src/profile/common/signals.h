@@ -12,6 +12,9 @@
    SIGUSR1 and SIGUSR2 from ending the program.  */
 void signals_disarm (void);
 
+/* Return whether SIGUSR1 has come since the last call.  */
+bool signals_take_rotation (void);
+
 /* Store in *SET the signals that end a run and leave its output finished.  */
 void signals_that_stop (sigset_t *set);
 

@@ -11,9 +11,9 @@
 #include "../common/kinds.h"
 
 /* A profile is read-only.  Its parts refer to each other by their indexes,
-   and are in the order of their first use, so a profile that was saved and
-   read back is the same.  Strings have been through printable, and are empty
-   if unknown, never NULL.  Times are in nanoseconds from its start.  */
+   which stay the same when it is saved and read back.  Some frames and
+   functions may be in no stack.  Strings have been through printable, and are
+   empty if unknown, never NULL.  Times are in nanoseconds from its start.  */
 
 #define NO_INDEX UINT32_MAX
 
@@ -87,6 +87,9 @@ struct profile_process
   /* Its life, as far as that lies within the profile.  One that has no
      thread is there as an ancestor of others.  */
   uint64_t start, end;
+  /* Its wall time.  Unlike those two, this counts what it is known to have
+     lived before the first sample of a recording or after the last.  */
+  uint64_t lifetime;
 };
 
 /* A thread that is renamed, as by exec, becomes another with the same ID.  */
@@ -144,8 +147,8 @@ struct profile
 
   int64_t date; /* Of its start, in nanoseconds since the epoch, or 0.  */
   uint64_t duration;
-  /* The samples' times are multiples of this.  It is 1 until they get too
-     many, and 0 if there are no times, as in another profiler's file.  */
+  /* How far apart the samples may be that are merged into the first of them.
+     It is 1 until they get too many, and 0 if there are no times.  */
   uint64_t resolution;
 
   struct profile_sum total;
@@ -178,6 +181,15 @@ stack_function (const struct profile *profile,
 		const struct profile_stack *stack, size_t index)
 {
   return profile->frames[stack_frame (stack, index)].function;
+}
+
+/* Return "_[k]" for the kernel's functions, "_[i]" for inlined ones, or "". */
+static inline const char *
+function_suffix (const struct profile_function *function)
+{
+  return (function->kind == FUNCTION_KERNEL    ? "_[k]"
+	  : function->kind == FUNCTION_INLINED ? "_[i]"
+					       : "");
 }
 
 /* Return whether PROFILE's stacks are weighed by events, not by samples.  */

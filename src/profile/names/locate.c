@@ -54,7 +54,7 @@ static uint32_t
 add_function (struct names *names, uint32_t name, uint32_t file,
 	      enum function_kind kind, uint32_t ticket)
 {
-  struct function function = { name, file, kind, ticket };
+  struct function function = { name, file, kind, ticket, 0 };
   return intern (&names->functions, &function, sizeof function, NULL);
 }
 
@@ -238,6 +238,42 @@ find_symbol (const Dwfl_Mapping_Info *mapping, Dwarf_Addr address,
   return symbol;
 }
 
+/* Give CALL the line of ADDRESS in its function, outside any inlined one.  */
+static void
+add_line (struct names *names, struct call *call, Dwfl_Module *module,
+	  Dwarf_Addr address)
+{
+  Dwfl_Source_Frame frames[MAX_INLINES];
+  ssize_t count
+      = dwfl_module_addrinlines (module, address, frames, MAX_INLINES);
+  if (count < 0)
+    memory_check_errno ();
+  if (count > 0 && count <= MAX_INLINES && frames[count - 1].file != NULL)
+    {
+      call->source = names_add_text (names, frames[count - 1].file);
+      call->line = frames[count - 1].line;
+    }
+}
+
+/* Set the function of CALL, which has no symbol, apart from the others of its
+   file, if the start of the code at ADDRESS is known.  */
+static void
+name_by_start (struct names *names, struct call *call, Dwfl_Module *module,
+	       Dwarf_Addr address)
+{
+  GElf_Addr start;
+  if (dwfl_module_addrstart (module, address, &start) != 0)
+    return;
+  struct function function = *names_function (names, call->function);
+  const char *plain = names_text (names, function.name);
+  char name[TEXT_SIZE];
+  snprintf (name, sizeof name, "%.*s+0x%" PRIx64, (int) strlen (plain) - 2,
+	    plain + 1, start);
+  function.by_start = names_add_text (names, name);
+  call->function
+      = intern (&names->functions, &function, sizeof function, NULL);
+}
+
 /* Fill in LOCATION, which is ADDRESS in MAPPING and has the text FILE.  Return
    whether it has a name.  */
 static bool
@@ -248,8 +284,15 @@ add_calls (struct names *names, struct location *location,
   if (mapping->module != NULL && names->setup->inlines
       && add_inlines (names, location, mapping->module, address, symbol, file))
     return true;
-  add_symbol (names, location, symbol, mapping_name (mapping), file,
-	      FUNCTION_USER);
+  struct call *call = add_symbol (names, location, symbol,
+				  mapping_name (mapping), file, FUNCTION_USER);
+  if (mapping->module != NULL && names->lifetime == KEEP_LOCATIONS)
+    {
+      if (symbol == NULL)
+	name_by_start (names, call, mapping->module, address);
+      else if (!names->setup->inlines)
+	add_line (names, call, mapping->module, address);
+    }
   return symbol != NULL;
 }
 

@@ -34,7 +34,7 @@ struct recent
   uint64_t space;
   uint64_t address;
   uint32_t location;
-  uint32_t function; /* That of the location's only call, or SEVERAL.  */
+  uint32_t frame; /* That of the location's only call, or SEVERAL.  */
   uint32_t gap;
 };
 
@@ -72,23 +72,35 @@ drop_functions (struct names *names)
   intern_clear (&names->functions);
 }
 
+static void
+drop_locations (struct names *names)
+{
+  intern_clear (&names->locations);
+  names->call_count = names->new_files = 0;
+  memset (names->recent, 0, sizeof (struct recent) << RECENT_BITS);
+}
+
+void
+names_forget (struct names *names)
+{
+  drop_locations (names);
+  drop_functions (names);
+  intern_clear (&names->segments);
+  names->answers.count = 0;
+  names_add_text (names, "");
+}
+
 /* Keep memory level, by dropping what can be looked up again.  */
 static void
 trim (struct names *names)
 {
-  if (names->lifetime == KEEP_LOCATIONS
-      || (names->locations.count <= MAX_LOCATIONS
-	  && names->new_files <= MAX_NEW_FILES))
+  if (names->locations.count <= MAX_LOCATIONS
+      && names->new_files <= MAX_NEW_FILES)
     return;
-
-  intern_clear (&names->locations);
-  names->call_count = names->new_files = 0;
-  memset (names->recent, 0, sizeof (struct recent) << RECENT_BITS);
   if (names->lifetime == KEEP_NOTHING)
-    {
-      drop_functions (names);
-      names_add_text (names, "");
-    }
+    names_forget (names);
+  else if (names->lifetime == KEEP_FUNCTIONS)
+    drop_locations (names);
 }
 
 void
@@ -110,17 +122,14 @@ names_event (struct names *names, const struct event *event)
   jit_event (&names->jit, event);
 }
 
-uint32_t
-names_stop (struct names *names, Dwfl_Stop_Reason reason)
+/* Return the frame for call number INDEX of LOCATION.  */
+static uint32_t
+frame_of (const struct names *names, const struct location *location,
+	  size_t index)
 {
-  return locate_stop (names, reason);
-}
-
-uint32_t
-names_comm (struct names *names, const struct stack *stack)
-{
-  return names_add_text (names,
-			 stack->comm[0] != '\0' ? stack->comm : "[unknown]");
+  size_t call = location->first_call + index;
+  return (names->lifetime == KEEP_LOCATIONS ? call
+					    : names->calls[call].function);
 }
 
 static struct recent *
@@ -135,10 +144,10 @@ remember (const struct names *names, uint64_t space, uint64_t address,
 	  uint32_t id)
 {
   const struct location *location = names_location (names, id);
-  uint32_t function = names_calls (names, location)->function;
+  uint32_t frame = frame_of (names, location, 0);
   struct recent *slot = recent_slot (names, space, address);
   *slot = (struct recent){ space, address, id,
-			   location->call_count == 1 ? function : SEVERAL,
+			   location->call_count == 1 ? frame : SEVERAL,
 			   location->gap };
   return slot;
 }
@@ -178,19 +187,19 @@ find_user (struct names *names, const struct stack *stack, uint64_t space,
 }
 
 static inline void
-push (const struct names *names, const struct recent *found, bool functions,
+push (const struct names *names, const struct recent *found, bool frames,
       struct ids *ids)
 {
-  if (!functions)
+  if (!frames)
     ids_push (ids, found->location);
-  else if (found->function != SEVERAL)
-    ids_push (ids, found->function);
+  else if (found->frame != SEVERAL)
+    ids_push (ids, found->frame);
   else
     {
       const struct location *location
 	  = names_location (names, found->location);
       for (size_t i = 0; i < location->call_count; i++)
-	ids_push (ids, names_calls (names, location)[i].function);
+	ids_push (ids, frame_of (names, location, i));
     }
 }
 
@@ -212,8 +221,9 @@ count_gap (struct names *names, const struct stack *stack, uint32_t gap)
     }
 }
 
-static void
-name_stack (struct names *names, const struct stack *stack, bool functions,
+/* Returns how many of the IDS are inferred.  */
+static size_t
+name_stack (struct names *names, const struct stack *stack, bool frames,
 	    struct ids *ids)
 {
   trim (names);
@@ -227,7 +237,7 @@ name_stack (struct names *names, const struct stack *stack, bool functions,
       if (!holds (slot, KERNEL_SPACE, address))
 	remember (names, KERNEL_SPACE, address,
 		  locate_in_kernel (names, address));
-      push (names, slot, functions, ids);
+      push (names, slot, frames, ids);
     }
 
   Dwfl_Mapping_Info mapping = { .size = sizeof mapping };
@@ -239,17 +249,21 @@ name_stack (struct names *names, const struct stack *stack, bool functions,
 	names, space, stack->pcs[i] - !stack->details[i].activation));
   size_t start_up = stack->stop == DWFL_STOP_COMPLETE ? START_UP_FRAMES : 0;
   uint32_t last_gap = GAP_NONE;
+  size_t own_depth = stack->depth - stack->inferred;
+  size_t own = ids->count;
   for (size_t i = 0; i < stack->depth; i++)
     {
       Dwarf_Addr address = stack->pcs[i] - !stack->details[i].activation;
       struct recent *slot = recent_slot (names, space, address);
       if (!holds (slot, space, address))
 	slot = find_user (names, stack, space, address, &mapping);
-      push (names, slot, functions, ids);
+      push (names, slot, frames, ids);
+      own = i < own_depth ? ids->count : own;
       if (slot->gap != GAP_NONE && slot->gap != last_gap
 	  && (i == 0 || i + start_up < stack->depth))
 	count_gap (names, stack, last_gap = slot->gap);
     }
+  return ids->count - own;
 }
 
 void
@@ -259,27 +273,28 @@ names_locations (struct names *names, const struct stack *stack,
   name_stack (names, stack, false, ids);
 }
 
-void
-names_functions (struct names *names, const struct stack *stack,
-		 struct ids *ids)
+size_t
+names_frames (struct names *names, const struct stack *stack, struct ids *ids)
 {
-  name_stack (names, stack, true, ids);
+  size_t inferred = name_stack (names, stack, true, ids);
+  if (stack->stop != DWFL_STOP_COMPLETE)
+    {
+      uint32_t stop = locate_stop (names, stack->stop);
+      ids_push (ids, frame_of (names, names_location (names, stop), 0));
+    }
+  return inferred;
 }
 
-uint32_t *
+void
 names_settle (struct names *names)
 {
   jit_end (&names->jit);
-  if (names->answers.count == 0)
-    return NULL;
+}
 
-  uint32_t *final = xcalloc (names->functions.count, sizeof *final);
-  for (size_t i = 0; i < names->functions.count; i++)
-    {
-      uint32_t ticket = names_function (names, i)->ticket;
-      final[i] = ticket != 0 ? names->answers.at[ticket - 1] : i;
-    }
-  for (size_t i = 0; i < names->call_count; i++)
-    names->calls[i].function = final[names->calls[i].function];
-  return final;
+const struct function *
+names_settled (const struct names *names, uint32_t function)
+{
+  uint32_t ticket = names_function (names, function)->ticket;
+  return names_function (names, ticket != 0 ? names->answers.at[ticket - 1]
+					    : function);
 }

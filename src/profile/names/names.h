@@ -17,19 +17,27 @@ void names_event (struct names *names, const struct event *event);
 void names_locations (struct names *names, const struct stack *stack,
 		      struct ids *ids);
 
-/* Likewise for the functions of those locations' calls.  */
-void names_functions (struct names *names, const struct stack *stack,
-		      struct ids *ids);
+/* Append to IDS the frames of STACK, innermost first, and if it is incomplete
+   one that says why.  A frame is the index of a call for KEEP_LOCATIONS, and
+   otherwise a function.  Returns how many of them were inferred.  */
+size_t names_frames (struct names *names, const struct stack *stack,
+		     struct ids *ids);
 
-/* After the last stack, give their names to the functions that have waited for
-   one.  Returns NULL if none have, or else a malloc'd array with the function
-   that replaces each.  The calls of the locations are replaced already.  */
-uint32_t *names_settle (struct names *names);
+/* After the last stack, look up the functions that have waited for a name.  */
+void names_settle (struct names *names);
 
-/* Return the location that stands for REASON, which is not completeness.  */
-uint32_t names_stop (struct names *names, Dwfl_Stop_Reason reason);
+/* Return FUNCTION, or the one that has then taken its place.  */
+const struct function *names_settled (const struct names *names,
+				      uint32_t function);
 
-/* Return the text for the thread name of STACK.  */
-uint32_t names_comm (struct names *names, const struct stack *stack);
+/* Drop all that has been named, and count what had no name.  */
+void names_forget (struct names *names);
+
+/* Return the name of the thread of STACK, which may hold any bytes.  */
+static inline const char *
+thread_name (const struct stack *stack)
+{
+  return stack->comm[0] != '\0' ? stack->comm : "[unknown]";
+}
 
 #endif /* names.h */

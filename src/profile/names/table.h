@@ -19,6 +19,8 @@ struct function
   uint32_t kind;
   /* Not 0 if this stands in for JIT code that may yet get a name.  */
   uint32_t ticket;
+  /* A text such as "libfoo.so+0x1230" for code with no name, or 0.  */
+  uint32_t by_start;
 };
 
 /* A part of a file that is mapped, in however many processes.  */
@@ -134,15 +136,6 @@ static inline const struct call *
 names_calls (const struct names *names, const struct location *location)
 {
   return &names->calls[location->first_call];
-}
-
-/* Return "_[k]" for the kernel's functions, "_[i]" for inlined ones, or "". */
-static inline const char *
-function_suffix (const struct function *function)
-{
-  return (function->kind == FUNCTION_KERNEL    ? "_[k]"
-	  : function->kind == FUNCTION_INLINED ? "_[i]"
-					       : "");
 }
 
 #endif /* table.h */

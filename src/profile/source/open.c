@@ -9,8 +9,8 @@
 #include "perf-data.h"
 #include "sysprof.h"
 
-static enum input_format
-detect (struct input *input)
+enum input_format
+reader_detect (struct input *input)
 {
   const unsigned char *magic = input_peek (input, 8);
   if (magic == NULL)
@@ -31,7 +31,8 @@ objection (const struct input *input, enum input_format found,
   if (input->available == 0)
     return _("the input is empty");
   if (found == INPUT_DETECT)
-    return _("the input is neither perf.data nor a Sysprof stream");
+    return _("the input is neither perf.data nor a Sysprof stream nor a "
+	     "pprof file");
   if (found == INPUT_SYSPROF && options->format == INPUT_PERF)
     return _("the input is a Sysprof stream, not perf.data");
   if (found == INPUT_PERF
@@ -41,24 +42,30 @@ objection (const struct input *input, enum input_format found,
 }
 
 struct source *
+reader_start (struct input *input, const struct reader_options *options)
+{
+  input->quiet = options->quiet;
+  enum input_format format = reader_detect (input);
+  const char *problem = objection (input, format, options);
+  if (problem != NULL)
+    {
+      if (!input->failed && !input->quiet)
+	error (0, 0, "%s: %s", input->name, problem);
+      input_free (input);
+      return NULL;
+    }
+
+  input->progress = options->progress;
+  if (input->progress)
+    progress_show (0, input->size);
+  return format == INPUT_PERF ? perf_data_open (input, options)
+			      : sysprof_open (input, options->verbatim);
+}
+
+struct source *
 reader_open (int fd, const char *name, const struct reader_options *options)
 {
   struct input input;
   input_init (&input, fd, name);
-  input.quiet = options->quiet;
-  enum input_format format = detect (&input);
-  const char *problem = objection (&input, format, options);
-  if (problem != NULL)
-    {
-      if (!input.failed && !input.quiet)
-	error (0, 0, "%s: %s", name, problem);
-      input_free (&input);
-      return NULL;
-    }
-
-  input.progress = options->progress;
-  if (input.progress)
-    progress_show (0, input.size);
-  return format == INPUT_PERF ? perf_data_open (&input, options)
-			      : sysprof_open (&input, options->verbatim);
+  return reader_start (&input, options);
 }

@@ -11,4 +11,11 @@
 struct source *reader_open (int fd, const char *name,
 			    const struct reader_options *options);
 
+/* Likewise for INPUT, which it takes over.  */
+struct source *reader_start (struct input *input,
+			     const struct reader_options *options);
+
+/* Return the format that INPUT starts with, or INPUT_DETECT if neither.  */
+enum input_format reader_detect (struct input *input);
+
 #endif /* open.h */

@@ -401,8 +401,8 @@ open_parts (struct perf_data *perf, const struct reader_options *options)
   if (options->directory == NULL)
     input_fail (input, 0,
 		_("this is part of a recording; give -i its directory"));
-  else if (!perf_parts_open (&perf->parts, options->directory, options->output,
-			     perf->header.swap))
+  else if (!perf_parts_open (&perf->parts, options->directory,
+			     options->outputs, perf->header.swap))
     input->failed = true;
 }
 

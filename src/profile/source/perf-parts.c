@@ -20,19 +20,29 @@ is_part (const struct dirent *entry)
 }
 
 static bool
-open_part (struct perf_part *part, const char *output, bool swap)
+is_output (const struct stat *file, const char *const *outputs)
+{
+  struct stat other;
+  for (; outputs != NULL && *outputs != NULL; outputs++)
+    if ((strcmp (*outputs, "-") == 0 ? fstat (STDOUT_FILENO, &other)
+				     : stat (*outputs, &other))
+	    == 0
+	&& other.st_dev == file->st_dev && other.st_ino == file->st_ino)
+      return true;
+  return false;
+}
+
+static bool
+open_part (struct perf_part *part, const char *const *outputs, bool swap)
 {
   int fd = open (part->path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-  struct stat status, other;
+  struct stat status;
   const char *problem = NULL;
   if (fd < 0 || fstat (fd, &status) != 0)
     problem = strerror (errno);
   else if (!S_ISREG (status.st_mode))
     problem = _("not a regular file");
-  else if ((strcmp (output, "-") == 0 ? fstat (STDOUT_FILENO, &other)
-				      : stat (output, &other))
-	       == 0
-	   && other.st_dev == status.st_dev && other.st_ino == status.st_ino)
+  else if (is_output (&status, outputs))
     problem = _("the output would overwrite the input");
   if (problem != NULL)
     error (0, 0, "%s: %s", part->path, problem);
@@ -44,7 +54,7 @@ open_part (struct perf_part *part, const char *output, bool swap)
 
 bool
 perf_parts_open (struct perf_parts *parts, const char *directory,
-		 const char *output, bool swap)
+		 const char *const *outputs, bool swap)
 {
   struct dirent **entries;
   int count = scandir (directory, &entries, is_part, alphasort);
@@ -62,7 +72,7 @@ perf_parts_open (struct perf_parts *parts, const char *directory,
 	{
 	  struct perf_part *part = &parts->at[parts->count++];
 	  part->path = xasprintf ("%s/%s", directory, entries[i]->d_name);
-	  ok = open_part (part, output, swap);
+	  ok = open_part (part, outputs, swap);
 	}
       free (entries[i]);
     }

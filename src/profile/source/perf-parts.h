@@ -21,10 +21,10 @@ struct perf_parts
   size_t count;
 };
 
-/* Open the parts in DIRECTORY, none of which may be the file OUTPUT.  Returns
+/* Open the parts in DIRECTORY, none of which may be among OUTPUTS.  Returns
    false after a message.  PARTS has to be freed even then.  */
 bool perf_parts_open (struct perf_parts *parts, const char *directory,
-		      const char *output, bool swap);
+		      const char *const *outputs, bool swap);
 
 void perf_parts_free (struct perf_parts *parts);
 

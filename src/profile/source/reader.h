@@ -23,9 +23,9 @@ struct reader_options
   bool quiet;	 /* Do not say what is wrong with the input.  */
 
   /* The directory whose file "data" is the input, or NULL.  Other files that
-     are read from there must not be OUTPUT.  */
+     are read from there must not be among the null-terminated OUTPUTS.  */
   const char *directory;
-  const char *output;
+  const char *const *outputs;
 };
 
 /* Each format's state starts with this.  */

@@ -44,7 +44,7 @@ total_of (const struct intern *files)
 }
 
 static void
-list_files (const struct intern *files)
+list_files (FILE *out, const struct intern *files)
 {
   uint32_t last = 0;
   for (uint32_t shown = 0; shown < MIN (files->count, FILES_NAMED); shown++)
@@ -56,47 +56,49 @@ list_files (const struct intern *files)
 	  best = id;
       char name[TEXT_SIZE];
       printable (name, intern_key (files, best));
-      fprintf (stderr, "%10" PRIu64 "  %s\n", count_of (files, best), name);
+      fprintf (out, "%10" PRIu64 "  %s\n", count_of (files, best), name);
       last = best;
     }
   if (files->count > FILES_NAMED)
-    fprintf (stderr, _("%10s  and %" PRIu32 " more\n"), "",
+    fprintf (out, _("%10s  and %" PRIu32 " more\n"), "",
 	     files->count - FILES_NAMED);
 }
 
 /* If COUNT stacks matter, start a line with their share.  */
 static bool
-start_advice (const struct summary *summary, uint64_t count)
+start_advice (FILE *out, const struct summary *summary, uint64_t count)
 {
   if (!matters (summary, count))
     return false;
-  fprintf (stderr, "%.0f%% ", summary_share (summary, count));
+  fprintf (out, "%.0f%% ", summary_share (summary, count));
   return true;
 }
 
 static void
-advise (const struct summary *summary, uint64_t count, const char *text)
+advise (FILE *out, const struct summary *summary, uint64_t count,
+	const char *text)
 {
-  if (start_advice (summary, count))
-    fprintf (stderr, "%s\n", text);
+  if (start_advice (out, summary, count))
+    fprintf (out, "%s\n", text);
 }
 
 static void
-advise_on_cut (const struct summary *summary, const struct source *source)
+advise_on_cut (FILE *out, const struct summary *summary,
+	       const struct source *source)
 {
   size_t size = summary->largest_full_copy < 32768 ? 32768 : MAX_COPY_SIZE;
-  fputs (_("of stacks were cut: "), stderr);
+  fputs (_("of stacks were cut: "), out);
   /* Other fields take their share of the largest record.  */
   if (summary->largest_full_copy > MAX_COPY_SIZE - 4096)
-    fputs (_("the kernel copies no more"), stderr);
+    fputs (_("the kernel copies no more"), out);
   else if (source->vague)
-    fputs (_("have Sysprof copy more stack"), stderr);
+    fputs (_("have Sysprof copy more stack"), out);
   else if (source->sampling)
-    fprintf (stderr, _("run with --stack-size=%zu"), size);
+    fprintf (out, _("run with --stack-size=%zu"), size);
   else
-    fprintf (stderr, _("record with --call-graph dwarf,%zu"), size);
+    fprintf (out, _("record with --call-graph dwarf,%zu"), size);
   bool may_stitch = !summary->stitching && !source->sampling;
-  fputs (may_stitch ? _(", or try --stitch.\n") : ".\n", stderr);
+  fputs (may_stitch ? _(", or try --stitch.\n") : ".\n", out);
 }
 
 static const char *
@@ -112,30 +114,31 @@ missing_files_advice (const struct source *source)
 }
 
 static void
-advise_on_files (const struct summary *summary, const struct source *source)
+advise_on_files (FILE *out, const struct summary *summary,
+		 const struct source *source)
 {
   if (summary->missing_files.count != 0)
     {
-      fputs (missing_files_advice (source), stderr);
-      list_files (&summary->missing_files);
+      fputs (missing_files_advice (source), out);
+      list_files (out, &summary->missing_files);
     }
   if (matters (summary, total_of (&summary->bare_files)))
     {
       fputs (_("Stacks end in code that switches stacks or has no unwind "
 	       "tables.  For tables,\ninstall its debug files or build it "
 	       "with -fasynchronous-unwind-tables:\n"),
-	     stderr);
-      list_files (&summary->bare_files);
+	     out);
+      list_files (out, &summary->bare_files);
     }
-  advise (summary, summary->go_switches,
+  advise (out, summary, summary->go_switches,
 	  _("of stacks end where Go's runtime switches stacks, as for its "
 	    "collector,\nscheduler and cgo.  No option avoids that."));
-  advise (summary, summary->unmapped,
+  advise (out, summary, summary->unmapped,
 	  _("of stacks end at an address with no known mapping."));
 }
 
 static void
-advise_on_stripped (const struct summary *summary)
+advise_on_stripped (FILE *out, const struct summary *summary)
 {
   const struct intern *files = &summary->gaps.stripped_files;
   if (!matters (summary, total_of (files)))
@@ -143,21 +146,21 @@ advise_on_stripped (const struct summary *summary)
   fputs (_("Stacks have frames with no name in stripped files.  For their "
 	   "debug symbols,\ninstall the -dbgsym or -debuginfo package, or "
 	   "put FILE.debug in --search-path"),
-	 stderr);
+	 out);
   fputs (*(getenv ("DEBUGINFOD_URLS") ?: "") != '\0'
 	     ? _(";\nthey did not come from DEBUGINFOD_URLS:\n")
 	     : _(",\nor set DEBUGINFOD_URLS, as to "
 		 "https://debuginfod.elfutils.org/:\n"),
-	 stderr);
-  list_files (files);
+	 out);
+  list_files (out, files);
 }
 
 static void
-advise_on_downloads (const struct summary *summary)
+advise_on_downloads (FILE *out, const struct summary *summary)
 {
   int cause = summary->download_error;
   if (summary->failed_downloads != 0)
-    fprintf (stderr,
+    fprintf (out,
 	     _("%" PRIu64 " downloads from debuginfod were given up: %s.\n"),
 	     summary->failed_downloads,
 	     (cause == EINTR	 ? _("a signal came")
@@ -193,40 +196,39 @@ static const struct
 };
 
 static void
-advise_on_runtimes (const struct summary *summary)
+advise_on_runtimes (FILE *out, const struct summary *summary)
 {
   for (int runtime = 0; runtime < N_RUNTIMES; runtime++)
     {
-      if (start_advice (summary, summary->generated[runtime]))
-	fprintf (stderr,
+      if (start_advice (out, summary, summary->generated[runtime]))
+	fprintf (out,
 		 _("of stacks end in generated code, where the frame pointer "
 		   "was in doubt.\n%s\n"),
 		 gettext (remedies[runtime].callers));
       if (!summary->gaps.named_later
-	  && start_advice (summary, summary->gaps.nameless[runtime]))
-	fprintf (stderr,
-		 _("of stacks have generated code with no name.\n%s\n"),
+	  && start_advice (out, summary, summary->gaps.nameless[runtime]))
+	fprintf (out, _("of stacks have generated code with no name.\n%s\n"),
 		 gettext (remedies[runtime].names
 			      ?: remedies[RUNTIME_OTHER].names));
     }
 }
 
 static void
-advise_on_recording (const struct summary *summary,
+advise_on_recording (FILE *out, const struct summary *summary,
 		     const struct source *source)
 {
   if (!source->vague)
     {
-      advise (summary, summary->origins[FROM_ADDRESS],
+      advise (out, summary, summary->origins[FROM_ADDRESS],
 	      _("of samples have no stack: record with "
 		"perf record --call-graph dwarf."));
       if (matters (summary, summary->origins[FROM_CHAIN]))
 	fputs (_("The recorder's chains skip or lose the callers of code "
 		 "without frame pointers;\nperf record --call-graph dwarf "
 		 "does not.\n"),
-	       stderr);
+	       out);
     }
-  advise (summary, summary->origins[FROM_UNUSABLE_COPY],
+  advise (out, summary, summary->origins[FROM_UNUSABLE_COPY],
 	  _("of samples cannot be unwound: that takes the stack pointer and "
 	    "program\ncounter of x86_64, i386 or aarch64."));
 
@@ -240,7 +242,7 @@ advise_on_recording (const struct summary *summary,
 	  fputs (_("Time in the kernel was not recorded.  That takes an event "
 		   "without :u, and root,\nCAP_PERFMON or "
 		   "kernel.perf_event_paranoid 1.\n"),
-		 stderr);
+		 out);
 	  break;
 	}
     }
@@ -250,27 +252,28 @@ advise_on_recording (const struct summary *summary,
   if (source->sampling)
     remedy = _("lower -F or --stack-size");
   if (lost != 0)
-    fprintf (stderr, _("%" PRIu64 " records were lost: %s.\n"), lost, remedy);
+    fprintf (out, _("%" PRIu64 " records were lost: %s.\n"), lost, remedy);
 }
 
 void
-summary_advise (const struct summary *summary, const struct source *source)
+summary_advise (FILE *out, const struct summary *summary,
+		const struct source *source)
 {
-  if (start_advice (summary, summary->full_copies))
-    advise_on_cut (summary, source);
-  advise (summary, summary->short_copies,
+  if (start_advice (out, summary, summary->full_copies))
+    advise_on_cut (out, summary, source);
+  advise (out, summary, summary->short_copies,
 	  _("of stacks go on past an untouched page or on another stack, "
 	    "where no\nlarger copy would reach."));
-  advise_on_files (summary, source);
-  advise_on_runtimes (summary);
-  advise_on_stripped (summary);
-  advise_on_downloads (summary);
+  advise_on_files (out, summary, source);
+  advise_on_runtimes (out, summary);
+  advise_on_stripped (out, summary);
+  advise_on_downloads (out, summary);
   if (summary->gaps.merged_files)
     fputs (_("There were too many files to keep apart.  The later ones' "
 	     "functions have\ntheir names, but their file is shown as "
 	     "[other files].\n"),
-	   stderr);
-  advise (summary, summary->stops[DWFL_STOP_TOO_DEEP],
+	   out);
+  advise (out, summary, summary->stops[DWFL_STOP_TOO_DEEP],
 	  _("of stacks were too deep: raise --max-frames."));
-  advise_on_recording (summary, source);
+  advise_on_recording (out, summary, source);
 }

@@ -7,7 +7,7 @@
 #include "summary.h"
 
 /* Print what the user can do about the incomplete stacks in SUMMARY.  */
-void summary_advise (const struct summary *summary,
+void summary_advise (FILE *out, const struct summary *summary,
 		     const struct source *source);
 
 #endif /* advice.h */

@@ -253,7 +253,9 @@ on_event (struct sink *sink, const struct event *event)
       processes_update (&unwinder->processes, event);
     }
 
-  sink->closed = ferror_unlocked (unwinder->out) != 0 || memory_exhausted ();
+  sink->closed
+      = (memory_exhausted ()
+	 || (unwinder->out != NULL && ferror_unlocked (unwinder->out)));
   if (++unwinder->events % SWEEP_CHECK_INTERVAL == 0)
     processes_sweep (&unwinder->processes);
 }
@@ -262,7 +264,8 @@ static void
 on_idle (struct sink *sink)
 {
   struct unwinder *unwinder = (struct unwinder *) sink;
-  if (unwinder->events != 0 && fflush (unwinder->out) != 0)
+  if (unwinder->events != 0 && unwinder->out != NULL
+      && fflush (unwinder->out) != 0)
     sink->closed = true;
   processes_sweep (&unwinder->processes);
 }

@@ -21,7 +21,7 @@ struct unwinder
 
   /* For the caller to set before the first event.  */
   struct writer *writer;
-  FILE *out;	   /* The writer's.  */
+  FILE *out;	   /* The writer's, to be flushed and watched, or NULL.  */
   bool all_events; /* Its format tells the counters apart.  */
 
   const struct counter *chosen; /* By --only-event.  */

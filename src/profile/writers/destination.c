@@ -321,6 +321,13 @@ destination_open (struct destination *destination, const char *path,
 }
 
 void
+destination_rename (struct destination *destination, char *path)
+{
+  free (destination->target);
+  destination->name = destination->target = path;
+}
+
+void
 destination_discard (struct destination *destination)
 {
   destination->discarding = true;

@@ -38,6 +38,10 @@ struct destination
 bool destination_open (struct destination *destination, const char *path,
 		       bool atomic, int input_fd);
 
+/* Have the file appear at PATH instead, which is malloc'd and is taken over.
+   DESTINATION must have a target.  */
+void destination_rename (struct destination *destination, char *path);
+
 /* Drop what is not yet written, and all that comes later.  */
 void destination_discard (struct destination *destination);
 

@@ -5,16 +5,17 @@
 #include <string.h>
 #include <system.h>
 #include "formats.h"
-#include "writers.h"
 
-/* The first is the default.  */
 static const struct format formats[] = {
-  { "sysprof", "", sysprof_writer_new, .binary = true, .streaming = true },
-  { "folded", ".folded .collapsed", folded_writer_new, .binary = false },
-  { "script", "", script_writer_new, .streaming = true, .all_events = true },
-  { "pprof", ".pprof .pb.gz .pprof.gz", pprof_writer_new, .binary = true },
-  { "html", ".html .htm", html_writer_new, .binary = false },
-  { "report", ".txt", report_writer_new, .binary = false },
+  { "sysprof", "", sysprof_writer_new, .binary = true },
+  { "script", "", script_writer_new, .all_events = true },
+  { "folded", ".folded .collapsed", .write = folded_write,
+    .detail = DETAIL_FUNCTIONS, .compares = true },
+  { "pprof", ".pprof .pb.gz .pprof.gz", .write = pprof_write,
+    .detail = DETAIL_TIMES, .compares = true, .binary = true },
+  { "html", ".html .htm", .write = html_write, .detail = DETAIL_TIMES },
+  { "report", ".txt", .write = report_write, .detail = DETAIL_ADDRESSES,
+    .compares = true },
 };
 
 /* Endings that promise what no format gives.  */
@@ -47,30 +48,41 @@ format_named (const char *name)
   return NULL;
 }
 
-/* Return whether PATH has one of the space-separated ENDINGS.  */
-static bool
+/* Return the length of the longest of the space-separated ENDINGS that PATH
+   has, or 0.  */
+static size_t
 ends_with (const char *path, const char *endings)
 {
-  size_t size = strlen (path);
+  size_t size = strlen (path), longest = 0;
   for (size_t length; (length = strcspn (endings, " ")) != 0;
        endings += length + (endings[length] == ' '))
     if (size >= length
 	&& strncasecmp (path + size - length, endings, length) == 0)
-      return true;
-  return false;
+      longest = MAX (longest, length);
+  return longest;
+}
+
+const char *
+format_ending (const char *path)
+{
+  const char *end = strchr (path, '\0');
+  for (size_t i = 0; i < N_FORMATS; i++)
+    if (ends_with (path, formats[i].endings) != 0)
+      return end - ends_with (path, formats[i].endings);
+  return strrchr (xbasename (path), '.') ?: end;
 }
 
 const struct format *
 format_for_path (const char *path, const char **advice)
 {
   for (size_t i = 0; i < N_FORMATS; i++)
-    if (ends_with (path, formats[i].endings))
+    if (ends_with (path, formats[i].endings) != 0)
       return &formats[i];
   for (size_t i = 0; i < sizeof false_promises / sizeof *false_promises; i++)
-    if (ends_with (path, false_promises[i].endings))
+    if (ends_with (path, false_promises[i].endings) != 0)
       {
 	*advice = gettext (false_promises[i].advice);
-	return NULL;
+	break;
       }
-  return &formats[0];
+  return NULL;
 }

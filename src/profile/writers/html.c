@@ -5,8 +5,10 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <libeu.h>
-#include "../model/tally.h"
+#include "../common/intern.h"
+#include "../model/sort.h"
 #include "writers.h"
 
 /* Defines PAGE_HEAD and PAGE_TAIL, made from the files in page/.  */
@@ -15,10 +17,10 @@
 /* A text has no control characters.  Without a '<', nothing in it can end
    the script element.  */
 static void
-put_text (FILE *out, const struct names *names, uint32_t text)
+put_text (FILE *out, const char *text)
 {
   putc_unlocked ('"', out);
-  for (const char *c = names_text (names, text); *c != '\0'; c++)
+  for (const char *c = text; *c != '\0'; c++)
     if (*c == '<')
       fputs_unlocked ("\\u003c", out);
     else
@@ -43,22 +45,23 @@ put_number (FILE *out, char separator, uint64_t value)
 }
 
 static void
-write_threads (FILE *out, const struct tally *tally)
+write_threads (FILE *out, const struct profile *profile)
 {
   fputs (",\n\"threads\":[", out);
-  for (size_t i = 0; i < tally->threads.count; i++)
+  for (size_t i = 0; i < profile->n_threads; i++)
     {
-      const struct thread *thread = tally_thread (tally, i);
-      fprintf (out, "%s[%d,%d,", i > 0 ? "," : "", (int) thread->pid,
+      const struct profile_thread *thread = &profile->threads[i];
+      fprintf (out, "%s[%d,%d,", i > 0 ? "," : "",
+	       (int) profile->processes[thread->process].pid,
 	       (int) thread->tid);
-      put_text (out, &tally->names, thread->comm);
+      put_text (out, thread->name);
       putc (']', out);
     }
   putc (']', out);
 }
 
 static void
-write_functions (FILE *out, const struct names *names)
+write_functions (FILE *out, const struct profile *profile)
 {
   static const char *const kinds[] = {
     [FUNCTION_USER] = "user", [FUNCTION_INLINED] = "inlined",
@@ -68,13 +71,13 @@ write_functions (FILE *out, const struct names *names)
 
   struct intern files = { 0 };
   fputs (",\n\"functions\":[", out);
-  for (size_t i = 0; i < names->functions.count; i++)
+  for (size_t i = 0; i < profile->n_functions; i++)
     {
-      const struct function *function = names_function (names, i);
+      const struct profile_function *function = &profile->functions[i];
       fputs (i > 0 ? ",\n[" : "[", out);
-      put_text (out, names, function->name);
+      put_text (out, function->name);
       fprintf (out, ",%" PRIu32 ",\"%s\"]",
-	       intern (&files, &function->file, sizeof function->file, NULL),
+	       intern (&files, function->file, strlen (function->file), NULL),
 	       kinds[function->kind]);
     }
 
@@ -82,62 +85,57 @@ write_functions (FILE *out, const struct names *names)
   for (size_t i = 0; i < files.count; i++)
     {
       fputs (i > 0 ? "," : "", out);
-      put_text (out, names, *(const uint32_t *) intern_key (&files, i));
+      put_text (out, intern_key (&files, i));
     }
   putc (']', out);
   intern_clear (&files);
 }
 
 static void
-write_stacks (FILE *out, const struct tally *tally)
+write_stacks (FILE *out, const struct profile *profile)
 {
   /* Any order will do that brings stacks with common callers together.  */
-  size_t count = tally->names.functions.count;
-  uint32_t *rank = xcalloc (count + 1, sizeof *rank);
-  for (size_t i = 0; i < count; i++)
+  uint32_t *rank = xcalloc (profile->n_functions + 1, sizeof *rank);
+  for (size_t i = 0; i < profile->n_functions; i++)
     rank[i] = i;
-  struct tally_row *rows = tally_sort (tally, NULL, rank);
+  struct row *rows = sort_entries (profile, NULL, rank);
 
   fputs (",\n\"stacks\":[", out);
-  for (size_t i = 0; i < tally->stacks.count; i++)
+  for (size_t i = 0; i < profile->n_entries; i++)
     {
-      const struct tally_row *row = &rows[i];
+      const struct row *row = &rows[i];
       size_t common = i > 0 ? row->common - 1 : 0;
       fputs (i > 0 ? "," : "", out);
-      put_number (out, '\n', row->key->thread);
-      put_number (out, ',', row->key->inferred);
-      put_number (out, ',', row->sum->samples);
-      put_number (out, ',', tally_weight (tally, row->sum));
-      put_number (out, ',', row->depth);
+      put_number (out, '\n', row->entry->thread);
+      put_number (out, ',', row->stack->inferred != 0);
+      put_number (out, ',', row->entry->sum.samples);
+      put_number (out, ',', profile_weight (profile, &row->entry->sum));
+      put_number (out, ',', row->stack->depth);
       put_number (out, ',', common);
-      for (size_t j = row->depth - common; j-- > 0;)
-	put_number (out, ',', row->key->frames[j]);
+      for (size_t j = row->stack->depth - common; j-- > 0;)
+	put_number (out, ',', stack_function (profile, row->stack, j));
     }
   putc (']', out);
   free (rows);
   free (rank);
 }
 
-static void
-write_html (struct tally *tally, FILE *out)
+void
+html_write (FILE *out, const struct profile *profile,
+	    const struct profile *base __attribute__ ((unused)))
 {
+  const struct profile_event *event = &profile->event;
   fputs (PAGE_HEAD "{\"title\":", out);
-  put_text (out, &tally->names, tally->title);
+  put_text (out, profile->title);
   fputs (",\"counter\":", out);
-  put_text (out, &tally->names, tally->counter_name);
+  put_text (out, event->name);
   fprintf (out, ",\"nanoseconds\":%" PRIu64 ",\"lost\":%" PRIu64,
-	   tally->nanoseconds ? tally->total.events : 0, tally->lost);
-  bool counted = (tally_by_events (tally) && !tally->nanoseconds
-		  && tally->total.events != tally->total.samples);
+	   event->nanoseconds ? profile->total.events : 0, profile->lost);
+  bool counted = (profile_by_events (profile) && !event->nanoseconds
+		  && profile->total.events != profile->total.samples);
   fprintf (out, ",\"weighsEvents\":%s", counted ? "true" : "false");
-  write_threads (out, tally);
-  write_functions (out, &tally->names);
-  write_stacks (out, tally);
+  write_threads (out, profile);
+  write_functions (out, profile);
+  write_stacks (out, profile);
   fputs ("}\n" PAGE_TAIL, out);
-}
-
-struct writer *
-html_writer_new (const struct writer_setup *setup)
-{
-  return tally_writer_new (setup, TALLY_THREADS, write_html);
 }

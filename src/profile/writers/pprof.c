@@ -1,4 +1,4 @@
-/* pprof's profile.proto.
+/* pprof's profile.proto, which is also how a profile is saved.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include <config.h>
@@ -6,163 +6,234 @@
 #include <stdlib.h>
 #include <string.h>
 #include <libeu.h>
-#include "../model/tally.h"
+#include "../common/intern.h"
+#include "../common/pprof-format.h"
 #include "protobuf.h"
 #include "writers.h"
 
-/* The fields' numbers, each after the name of its message.  */
-enum
-{
-  PROFILE_SAMPLE_TYPE = 1,
-  PROFILE_SAMPLE = 2,
-  PROFILE_MAPPING = 3,
-  PROFILE_LOCATION = 4,
-  PROFILE_FUNCTION = 5,
-  PROFILE_STRING_TABLE = 6,
-  PROFILE_TIME_NANOS = 9,
-  PROFILE_DURATION_NANOS = 10,
-  PROFILE_PERIOD_TYPE = 11,
-  PROFILE_PERIOD = 12,
-  PROFILE_COMMENT = 13,
-  PROFILE_DEFAULT_SAMPLE_TYPE = 14,
-
-  VALUE_TYPE_TYPE = 1,
-  VALUE_TYPE_UNIT = 2,
-
-  SAMPLE_LOCATION_ID = 1,
-  SAMPLE_VALUE = 2,
-  SAMPLE_LABEL = 3,
-
-  LABEL_KEY = 1,
-  LABEL_STR = 2,
-  LABEL_NUM = 3,
-
-  MAPPING_ID = 1,
-  MAPPING_MEMORY_START = 2,
-  MAPPING_MEMORY_LIMIT = 3,
-  MAPPING_FILE_OFFSET = 4,
-  MAPPING_FILENAME = 5,
-  MAPPING_BUILD_ID = 6,
-  MAPPING_HAS_FUNCTIONS = 7,
-  MAPPING_HAS_FILENAMES = 8,
-  MAPPING_HAS_LINE_NUMBERS = 9,
-  MAPPING_HAS_INLINE_FRAMES = 10,
-
-  LOCATION_ID = 1,
-  LOCATION_MAPPING_ID = 2,
-  LOCATION_ADDRESS = 3,
-  LOCATION_LINE = 4,
-
-  LINE_FUNCTION_ID = 1,
-  LINE_LINE = 2,
-
-  FUNCTION_ID = 1,
-  FUNCTION_NAME = 2,
-  FUNCTION_SYSTEM_NAME = 3,
-  FUNCTION_FILENAME = 4,
-};
-
-/* The texts serve as the string table.  An ID is our number plus 1.  */
 struct pprof
 {
-  struct tally *tally;
-  struct names *names;
   struct gzip *gzip;
-  struct message profile;
-  struct message item; /* The next field of PROFILE.  */
+  struct message file;
+  struct message item; /* The next field of FILE.  */
   struct message part; /* The next field of ITEM.  */
+  struct intern strings;
   struct intern functions;
+
+  /* The profile that is being written, and the IDs of its first mapping and
+     location.  Its states have the locations after its last.  */
+  const struct profile *profile;
+  bool is_base;
+  uint64_t first_mapping, first_location;
 };
+
+static uint32_t
+string (struct pprof *p, const char *text)
+{
+  return intern (&p->strings, text, strlen (text), NULL);
+}
 
 static void
 end_item (struct pprof *p, unsigned int field)
 {
-  message_nest (&p->profile, field, &p->item);
-  gzip_drain (p->gzip, &p->profile);
+  message_nest (&p->file, field, &p->item);
+  gzip_drain (p->gzip, &p->file);
 }
 
 static void
-write_value_type (struct pprof *p, unsigned int field, uint32_t type,
+write_value_type (struct pprof *p, unsigned int field, const char *type,
 		  const char *unit)
 {
-  message_number (&p->item, VALUE_TYPE_TYPE, type);
-  message_number (&p->item, VALUE_TYPE_UNIT, names_add_text (p->names, unit));
+  message_number (&p->item, VALUE_TYPE_TYPE, string (p, type));
+  message_number (&p->item, VALUE_TYPE_UNIT, string (p, unit));
   end_item (p, field);
+}
+
+static const char *
+type_of (const struct profile_event *event)
+{
+  if (event->wall)
+    return "wall";
+  if (event->nanoseconds && event->timelike)
+    return "cpu";
+  return event->name[0] != '\0' ? event->name : "events";
 }
 
 static void
 write_heading (struct pprof *p)
 {
-  const struct tally *tally = p->tally;
-  uint32_t type = tally->counter_name;
-  if (tally->nanoseconds || type == 0)
-    type = names_add_text (p->names, tally->nanoseconds ? "cpu" : "events");
-  const char *unit = tally->nanoseconds ? "nanoseconds" : "count";
-  uint32_t samples = names_add_text (p->names, "samples");
-  write_value_type (p, PROFILE_SAMPLE_TYPE, samples, "count");
-  write_value_type (p, PROFILE_SAMPLE_TYPE, type, unit);
-  write_value_type (p, PROFILE_PERIOD_TYPE, type, unit);
+  const struct profile *profile = p->profile;
+  const struct profile_event *event = &profile->event;
+  write_value_type (p, PROFILE_SAMPLE_TYPE, "samples", "count");
+  write_value_type (p, PROFILE_SAMPLE_TYPE, type_of (event), event->unit);
+  write_value_type (p, PROFILE_PERIOD_TYPE, type_of (event), event->unit);
   /* Otherwise it is the last.  */
-  if (!tally_by_events (tally))
-    message_number (&p->profile, PROFILE_DEFAULT_SAMPLE_TYPE, samples);
+  if (!profile_by_events (profile))
+    message_number (&p->file, PROFILE_DEFAULT_SAMPLE_TYPE,
+		    string (p, "samples"));
 
-  uint64_t period = tally->period;
-  if (period == 0 && tally->total.samples > 0)
-    period = tally->total.events / tally->total.samples;
-  message_number (&p->profile, PROFILE_PERIOD, period);
-  message_number (&p->profile, PROFILE_TIME_NANOS,
-		  p->names->setup->start_time);
-  message_number (&p->profile, PROFILE_DURATION_NANOS,
-		  tally->last_time - tally->first_time);
-  message_number (&p->profile, PROFILE_COMMENT, tally->title);
+  uint64_t period = event->period;
+  if (period == 0 && profile->total.samples > 0)
+    period = profile->total.events / profile->total.samples;
+  message_number (&p->file, PROFILE_PERIOD, period);
+  message_number (&p->file, PROFILE_TIME_NANOS, profile->date);
+  message_number (&p->file, PROFILE_DURATION_NANOS, profile->duration);
+  message_number (&p->file, PROFILE_COMMENT, string (p, profile->title));
+}
+
+/* Return INDEX as the file counts, where 0 is none.  */
+static uint64_t
+id_of (uint32_t index, uint64_t first)
+{
+  return index != NO_INDEX ? first + index : 0;
+}
+
+static void
+write_own_heading (struct pprof *p)
+{
+  const struct profile *profile = p->profile;
+  message_number (&p->item, HEADING_EVENT, string (p, profile->event.name));
+  message_number (&p->item, HEADING_TIMELIKE, profile->event.timelike);
+  message_number (&p->item, HEADING_WALL, profile->event.wall);
+  message_number (&p->item, HEADING_PERIOD, profile->event.period);
+  message_number (&p->item, HEADING_INLINES, profile->inlines);
+  message_number (&p->item, HEADING_RESOLUTION, profile->resolution);
+  message_number (&p->item, HEADING_LOST, profile->lost);
+  end_item (p, PROFILE_HEADING);
+
+  for (const char *line = profile->advice; *line != '\0'; line++)
+    {
+      size_t length = strcspn (line, "\n");
+      message_element (&p->item, intern (&p->strings, line, length, NULL));
+      line += length;
+    }
+  end_item (p, PROFILE_ADVICE);
+
+  for (size_t i = 0; i < profile->n_processes; i++)
+    {
+      const struct profile_process *process = &profile->processes[i];
+      message_number (&p->item, PROCESS_PID, process->pid);
+      message_number (&p->item, PROCESS_PARENT, id_of (process->parent, 1));
+      message_number (&p->item, PROCESS_NAME, string (p, process->name));
+      message_number (&p->item, PROCESS_COMMAND, string (p, process->command));
+      message_number (&p->item, PROCESS_START, process->start);
+      message_number (&p->item, PROCESS_END, process->end);
+      message_number (&p->item, PROCESS_LIFETIME, process->lifetime);
+      end_item (p, PROFILE_PROCESS);
+    }
 }
 
 static void
 add_label (struct pprof *p, const char *key, unsigned int field,
 	   uint64_t value)
 {
-  message_number (&p->part, LABEL_KEY, names_add_text (p->names, key));
+  message_number (&p->part, LABEL_KEY, string (p, key));
   message_number (&p->part, field, value);
   message_nest (&p->item, SAMPLE_LABEL, &p->part);
 }
 
 static void
-write_sample (struct pprof *p, struct tally_row row)
+add_labels (struct pprof *p, const struct profile_entry *entry)
 {
-  for (size_t i = 0; i < row.depth; i++)
-    message_element (&p->part, row.key->frames[i] + 1);
-  message_nest (&p->item, SAMPLE_LOCATION_ID, &p->part);
-  message_element (&p->part, row.sum->samples);
-  message_element (&p->part, row.sum->events);
-  message_nest (&p->item, SAMPLE_VALUE, &p->part);
-
-  const struct thread *thread = tally_thread (p->tally, row.key->thread);
-  add_label (p, "pid", LABEL_NUM, thread->pid);
+  const struct profile *profile = p->profile;
+  const struct profile_thread *thread = &profile->threads[entry->thread];
+  add_label (p, "pid", LABEL_NUM, profile->processes[thread->process].pid);
   add_label (p, "tid", LABEL_NUM, thread->tid);
-  add_label (p, "comm", LABEL_STR, thread->comm);
-  if (row.key->inferred)
-    add_label (p, "inferred", LABEL_STR, names_add_text (p->names, "true"));
-  end_item (p, PROFILE_SAMPLE);
+  add_label (p, "comm", LABEL_STR, string (p, thread->name));
+  if (profile->stacks[entry->stack].inferred != 0)
+    add_label (p, "inferred", LABEL_STR, string (p, "true"));
+  if (profile->event.wall)
+    add_label (p, "state", LABEL_STR, string (p, state_name (entry->state)));
+  if (p->is_base)
+    add_label (p, "pprof::base", LABEL_STR, string (p, "true"));
 }
 
 static uint64_t
-segment_start (const struct names *names, uint32_t id)
+state_location (const struct pprof *p, enum thread_state state)
 {
-  return *(const uint64_t *) intern_value (&names->segments, id);
+  return p->first_location + p->profile->n_locations + state - 1;
 }
 
 static void
-write_mapping (struct pprof *p, uint32_t id)
+add_stack (struct pprof *p, const struct profile_entry *entry)
 {
-  const struct segment *segment = intern_key (&p->names->segments, id);
-  uint64_t start = segment_start (p->names, id);
-  bool inlines = p->names->setup->inlines;
-  message_number (&p->item, MAPPING_ID, id + 1);
-  message_number (&p->item, MAPPING_MEMORY_START, start);
-  message_number (&p->item, MAPPING_MEMORY_LIMIT, start + segment->size);
-  message_number (&p->item, MAPPING_FILE_OFFSET, segment->offset);
-  message_number (&p->item, MAPPING_FILENAME, segment->file);
-  message_number (&p->item, MAPPING_BUILD_ID, segment->build_id);
+  const struct profile *profile = p->profile;
+  const struct profile_stack *stack = &profile->stacks[entry->stack];
+  if (entry->state != THREAD_RUNNING)
+    message_element (&p->part, state_location (p, entry->state));
+  for (size_t i = 0; i < stack->depth;)
+    {
+      uint32_t location = profile->frames[stack_frame (stack, i)].location;
+      message_element (&p->part, p->first_location + location);
+      i += profile->locations[location].frame_count;
+    }
+  message_nest (&p->item, SAMPLE_LOCATION_ID, &p->part);
+}
+
+/* Add what only we read of ENTRY.  SAMPLE is its first, and NEXT has the one
+   after each.  */
+static void
+add_own_fields (struct pprof *p, const struct profile_entry *entry,
+		uint32_t sample, const uint32_t *next)
+{
+  const struct profile *profile = p->profile;
+  message_number (&p->item, SAMPLE_PROCESS,
+		  id_of (profile->threads[entry->thread].process, 1));
+  message_number (&p->item, SAMPLE_INFERRED,
+		  profile->stacks[entry->stack].inferred);
+  for (uint64_t time = 0; sample != NO_INDEX; sample = next[sample])
+    {
+      message_element (&p->part, profile->samples[sample].time - time);
+      message_element (&p->part, profile->samples[sample].samples);
+      message_element (&p->part, profile->samples[sample].events);
+      time = profile->samples[sample].time;
+    }
+  message_nest (&p->item, SAMPLE_TIMES, &p->part);
+}
+
+static void
+write_samples (struct pprof *p, bool with_own_fields)
+{
+  const struct profile *profile = p->profile;
+  uint32_t *first = xcalloc (profile->n_entries + 1, sizeof *first);
+  uint32_t *next = xcalloc (profile->n_samples + 1, sizeof *next);
+  for (size_t i = 0; i < profile->n_entries; i++)
+    first[i] = NO_INDEX;
+  for (size_t i = profile->n_samples; i-- > 0;)
+    {
+      next[i] = first[profile->samples[i].entry];
+      first[profile->samples[i].entry] = i;
+    }
+
+  for (size_t i = 0; i < profile->n_entries; i++)
+    {
+      const struct profile_entry *entry = &profile->entries[i];
+      struct profile_sum sum = entry->sum;
+      add_stack (p, entry);
+      message_element (&p->part, p->is_base ? -sum.samples : sum.samples);
+      message_element (&p->part, p->is_base ? -sum.events : sum.events);
+      message_nest (&p->item, SAMPLE_VALUE, &p->part);
+      add_labels (p, entry);
+      if (with_own_fields)
+	add_own_fields (p, entry, first[i], next);
+      end_item (p, PROFILE_SAMPLE);
+    }
+  free (first);
+  free (next);
+}
+
+static void
+write_mapping (struct pprof *p, uint32_t index)
+{
+  const struct profile_mapping *mapping = &p->profile->mappings[index];
+  bool inlines = p->profile->inlines;
+  message_number (&p->item, MAPPING_ID, id_of (index, p->first_mapping));
+  message_number (&p->item, MAPPING_MEMORY_START, mapping->start);
+  message_number (&p->item, MAPPING_MEMORY_LIMIT,
+		  mapping->start + mapping->size);
+  message_number (&p->item, MAPPING_FILE_OFFSET, mapping->offset);
+  message_number (&p->item, MAPPING_FILENAME, string (p, mapping->file));
+  message_number (&p->item, MAPPING_BUILD_ID, string (p, mapping->build_id));
   message_number (&p->item, MAPPING_HAS_FUNCTIONS, true);
   message_number (&p->item, MAPPING_HAS_FILENAMES, inlines);
   message_number (&p->item, MAPPING_HAS_LINE_NUMBERS, inlines);
@@ -173,18 +244,17 @@ write_mapping (struct pprof *p, uint32_t id)
 /* pprof takes the first mapping for the main program.  Return that of the
    program with the most locations.  */
 static uint32_t
-main_segment (const struct names *names)
+main_mapping (const struct profile *profile)
 {
-  size_t *locations = xcalloc (names->segments.count, sizeof *locations);
-  for (size_t i = 0; i < names->locations.count; i++)
-    if (names_location (names, i)->segment != NO_SEGMENT)
-      locations[names_location (names, i)->segment]++;
+  size_t *locations = xcalloc (profile->n_mappings, sizeof *locations);
+  for (size_t i = 0; i < profile->n_locations; i++)
+    if (profile->locations[i].mapping != NO_INDEX)
+      locations[profile->locations[i].mapping]++;
 
   uint32_t best = 0;
-  for (size_t i = 0; i < names->segments.count; i++)
+  for (size_t i = 0; i < profile->n_mappings; i++)
     {
-      const struct segment *segment = intern_key (&names->segments, i);
-      const char *file = names_text (names, segment->file);
+      const char *file = profile->mappings[i].file;
       if (file[0] != '/' || strstr (strrchr (file, '/'), ".so") != NULL)
 	locations[i] = 0;
       if (locations[i] > locations[best])
@@ -197,91 +267,125 @@ main_segment (const struct names *names)
 static void
 write_mappings (struct pprof *p)
 {
-  if (p->names->segments.count == 0)
+  if (p->profile->n_mappings == 0)
     return;
-  uint32_t first = main_segment (p->names);
+  uint32_t first = main_mapping (p->profile);
   write_mapping (p, first);
-  for (size_t i = 0; i < p->names->segments.count; i++)
+  for (size_t i = 0; i < p->profile->n_mappings; i++)
     if (i != first)
       write_mapping (p, i);
 }
 
-/* Return the ID of the function of CALL, which is written when it is new.  */
-static uint32_t
-function_id (struct pprof *p, const struct call *call)
+/* Add FRAME, which is in FUNCTION, to the location that is being written.  */
+static void
+add_line (struct pprof *p, const struct profile_function *function,
+	  const struct profile_frame *frame)
 {
-  uint32_t name = names_function (p->names, call->function)->name;
-  uint32_t key[] = { name, call->symbol, call->source };
+  const uintptr_t key[]
+      = { (uintptr_t) function->name, (uintptr_t) function->file,
+	  function->kind, (uintptr_t) frame->symbol,
+	  (uintptr_t) frame->source };
   bool added;
   uint32_t id = intern (&p->functions, key, sizeof key, &added) + 1;
   if (added)
     {
-      message_number (&p->part, FUNCTION_ID, id);
-      message_number (&p->part, FUNCTION_NAME, name);
+      struct message *part = &p->part;
+      message_number (part, FUNCTION_ID, id);
+      message_number (part, FUNCTION_NAME, string (p, function->name));
       /* pprof would cut down a name that equals its system name.  */
-      if (call->symbol != name)
-	message_number (&p->part, FUNCTION_SYSTEM_NAME, call->symbol);
-      message_number (&p->part, FUNCTION_FILENAME, call->source);
-      message_nest (&p->profile, PROFILE_FUNCTION, &p->part);
+      if (frame->symbol != function->name)
+	message_number (part, FUNCTION_SYSTEM_NAME, string (p, frame->symbol));
+      message_number (part, FUNCTION_FILENAME, string (p, frame->source));
+      message_number (part, FUNCTION_OWN_KIND, function->kind + 1);
+      message_number (part, FUNCTION_OWN_FILE, string (p, function->file));
+      if (function->plain_name != function->name)
+	message_number (part, FUNCTION_PLAIN_NAME,
+			string (p, function->plain_name));
+      message_nest (&p->file, PROFILE_FUNCTION, part);
     }
-  return id;
+  message_number (&p->part, LINE_FUNCTION_ID, id);
+  message_number (&p->part, LINE_LINE, frame->line);
+  message_nest (&p->item, LOCATION_LINE, &p->part);
 }
 
 static void
-write_location (struct pprof *p, uint32_t id)
+write_location (struct pprof *p, uint32_t index)
 {
-  const struct names *names = p->names;
-  const struct location *location = names_location (names, id);
+  const struct profile *profile = p->profile;
+  const struct profile_location *location = &profile->locations[index];
   uint64_t address = location->address;
-  message_number (&p->item, LOCATION_ID, id + 1);
-  if (location->segment != NO_SEGMENT)
-    {
-      const struct segment *segment
-	  = intern_key (&names->segments, location->segment);
-      address += segment_start (names, location->segment) - segment->offset;
-      message_number (&p->item, LOCATION_MAPPING_ID, location->segment + 1);
-    }
+  if (location->mapping != NO_INDEX)
+    address += (profile->mappings[location->mapping].start
+		- profile->mappings[location->mapping].offset);
+  message_number (&p->item, LOCATION_ID, id_of (index, p->first_location));
+  message_number (&p->item, LOCATION_MAPPING_ID,
+		  id_of (location->mapping, p->first_mapping));
   message_number (&p->item, LOCATION_ADDRESS, address);
 
-  for (size_t i = 0; i < location->call_count; i++)
-    {
-      const struct call *call = &names_calls (names, location)[i];
-      uint32_t function = function_id (p, call);
-      message_number (&p->part, LINE_FUNCTION_ID, function);
-      message_number (&p->part, LINE_LINE, call->line);
-      message_nest (&p->item, LOCATION_LINE, &p->part);
-    }
+  const struct profile_frame *frames = &profile->frames[location->first_frame];
+  for (size_t i = 0; i < location->frame_count; i++)
+    add_line (p, &profile->functions[frames[i].function], &frames[i]);
   end_item (p, PROFILE_LOCATION);
 }
 
 static void
-write_pprof (struct tally *tally, FILE *out)
+write_state (struct pprof *p, enum thread_state state)
 {
-  struct names *names = &tally->names;
-  struct pprof p = { .tally = tally, .names = names, .gzip = gzip_new (out) };
-
-  write_heading (&p);
-  for (size_t i = 0; i < tally->stacks.count; i++)
-    write_sample (&p, tally_row (tally, i));
-  write_mappings (&p);
-  for (size_t i = 0; i < names->locations.count; i++)
-    write_location (&p, i);
-  for (size_t i = 0; i < names->texts.count; i++)
-    {
-      message_bytes (&p.profile, PROFILE_STRING_TABLE, names_text (names, i),
-		     intern_size (&names->texts, i));
-      gzip_drain (p.gzip, &p.profile);
-    }
-  gzip_finish (p.gzip, &p.profile);
-
-  intern_clear (&p.functions);
-  free (p.profile.data);
-  free (p.item.data);
-  free (p.part.data);
+  const char *name = state_frame (state);
+  message_number (&p->item, LOCATION_ID, state_location (p, state));
+  add_line (p, &(struct profile_function){ name, name, "", FUNCTION_STOP },
+	    &(struct profile_frame){ .source = "", .symbol = "" });
+  end_item (p, PROFILE_LOCATION);
 }
 
-struct writer *
-pprof_writer_new (const struct writer_setup *setup)
+static void
+write_profile (struct pprof *p, bool with_own_fields)
 {
-  return tally_writer_new (setup, TALLY_LOCATIONS, write_pprof);
+  const struct profile *profile = p->profile;
+  if (with_own_fields)
+    write_own_heading (p);
+  write_samples (p, with_own_fields);
+  write_mappings (p);
+  for (size_t i = 0; i < profile->n_locations; i++)
+    write_location (p, i);
+  if (profile->event.wall)
+    {
+      write_state (p, THREAD_WAITING);
+      write_state (p, THREAD_PREEMPTED);
+    }
+  p->first_mapping += profile->n_mappings;
+  p->first_location = state_location (p, N_THREAD_STATES);
+}
+
+void
+pprof_write (FILE *out, const struct profile *profile,
+	     const struct profile *base)
+{
+  struct pprof p = { .gzip = gzip_new (out),
+		     .profile = profile,
+		     .first_mapping = 1,
+		     .first_location = 1 };
+  string (&p, "");
+  write_heading (&p);
+  write_profile (&p, base == NULL);
+  if (base != NULL)
+    {
+      p.profile = base;
+      p.is_base = true;
+      write_profile (&p, false);
+    }
+
+  for (size_t i = 0; i < p.strings.count; i++)
+    {
+      message_bytes (&p.file, PROFILE_STRING_TABLE, intern_key (&p.strings, i),
+		     intern_size (&p.strings, i));
+      gzip_drain (p.gzip, &p.file);
+    }
+  gzip_finish (p.gzip, &p.file);
+
+  intern_clear (&p.strings);
+  intern_clear (&p.functions);
+  free (p.file.data);
+  free (p.item.data);
+  free (p.part.data);
 }

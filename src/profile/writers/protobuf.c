@@ -7,14 +7,13 @@
 #include <string.h>
 #include <system.h>
 #include <libeu.h>
+#include "../common/pprof-format.h"
 #include "protobuf.h"
 
 /* libeu.h has declared a different one.  */
 #define crc32 zlib_crc32
 #include <zlib.h>
 
-#define WIRE_NUMBER 0
-#define WIRE_BYTES 2
 #define MAX_NUMBER_SIZE 10
 
 #define CHUNK_SIZE 32768

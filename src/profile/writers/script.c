@@ -13,6 +13,7 @@
 struct script
 {
   struct writer writer;
+  FILE *out;
   struct names names;
   struct ids locations;
 };
@@ -43,7 +44,8 @@ write_heading (FILE *out, struct names *names, const struct stack *stack)
   const struct event *event = stack->event;
 
   /* Readers would take the line for a comment, or for a frame.  */
-  const char *comm = names_text (names, names_comm (names, stack));
+  const char *comm
+      = names_text (names, names_add_text (names, thread_name (stack)));
   if (comm[0] == '#' || comm[0] == ' ')
     fprintf (out, "\\x%02x", *comm++);
 
@@ -103,7 +105,7 @@ take_stack (struct writer *writer, const struct stack *stack)
 {
   struct script *script = (struct script *) writer;
   struct names *names = &script->names;
-  FILE *out = names->setup->out;
+  FILE *out = script->out;
 
   write_heading (out, names, stack);
   script->locations.count = 0;
@@ -134,6 +136,7 @@ script_writer_new (const struct writer_setup *setup)
   struct script *script = xmalloc (sizeof *script);
   *script = (struct script){
     .writer = { .event = take_event, .stack = take_stack, .finish = finish },
+    .out = setup->out,
   };
   names_init (&script->names, setup, KEEP_NOTHING);
   return &script->writer;

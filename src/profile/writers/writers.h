@@ -5,11 +5,14 @@
 #define PROFILE_WRITERS_H 1
 
 #include "../common/writer.h"
+#include "../model/profile.h"
 
-struct writer *folded_writer_new (const struct writer_setup *setup);
-struct writer *html_writer_new (const struct writer_setup *setup);
-struct writer *pprof_writer_new (const struct writer_setup *setup);
-struct writer *report_writer_new (const struct writer_setup *setup);
+/* These sum up PROFILE, and compare it with BASE unless that is NULL.  */
+typedef void profile_writer (FILE *out, const struct profile *profile,
+			     const struct profile *base);
+profile_writer folded_write, html_write, pprof_write, report_write;
+
+/* These write each sample as it comes, to the OUT that SETUP has now.  */
 struct writer *script_writer_new (const struct writer_setup *setup);
 struct writer *sysprof_writer_new (const struct writer_setup *setup);
 

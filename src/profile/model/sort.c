@@ -1,4 +1,4 @@
-/* Putting the counted stacks in order.
+/* Putting a profile's entries in the order of their stacks.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include <config.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <libeu.h>
 #include <system.h>
-#include "tally.h"
+#include "sort.h"
 
 /* Stacks have long runs of callers in common, which qsort would compare over
    and over.  This merge sort keeps with each row how much it shares with the
@@ -15,40 +15,42 @@
 
 struct ranks
 {
-  const uint32_t *thread, *function;
+  const uint32_t *thread, *frame;
 };
 
 /* Return whether A sorts before B or with it, and raise *COMMON, which they
    are known to share, to all that they do.  */
 static bool
-goes_first (const struct tally_row *a, const struct tally_row *b,
+goes_first (const struct row *a, const struct row *b,
 	    const struct ranks *ranks, size_t *common)
 {
   if (*common == 0)
     {
       const uint32_t *rank = ranks->thread;
-      if (rank != NULL && rank[a->key->thread] != rank[b->key->thread])
-	return rank[a->key->thread] < rank[b->key->thread];
+      if (rank != NULL && rank[a->entry->thread] != rank[b->entry->thread])
+	return rank[a->entry->thread] < rank[b->entry->thread];
       *common = 1;
     }
 
-  for (; *common <= a->depth && *common <= b->depth; ++*common)
+  size_t a_depth = a->stack->depth, b_depth = b->stack->depth;
+  for (; *common <= a_depth && *common <= b_depth; ++*common)
     {
-      uint32_t x = a->key->frames[a->depth - *common];
-      uint32_t y = b->key->frames[b->depth - *common];
-      if (x != y && ranks->function[x] != ranks->function[y])
-	return ranks->function[x] < ranks->function[y];
+      uint32_t x = stack_frame (a->stack, a_depth - *common);
+      uint32_t y = stack_frame (b->stack, b_depth - *common);
+      if (x != y && ranks->frame[x] != ranks->frame[y])
+	return ranks->frame[x] < ranks->frame[y];
     }
-  return a->depth <= b->depth;
+  return (a_depth != b_depth ? a_depth < b_depth
+			     : a->entry->state <= b->entry->state);
 }
 
 /* Merge [A, MIDDLE) and [MIDDLE, END) into TO.  The COMMON of the row at the
    head of each is kept against the row that went out last.  */
 static void
-merge (struct tally_row *a, struct tally_row *middle, struct tally_row *end,
-       struct tally_row *to, const struct ranks *ranks)
+merge (struct row *a, struct row *middle, struct row *end, struct row *to,
+       const struct ranks *ranks)
 {
-  struct tally_row *b = middle;
+  struct row *b = middle;
   while (a < middle && b < end)
     {
       bool take_a = a->common > b->common;
@@ -64,20 +66,27 @@ merge (struct tally_row *a, struct tally_row *middle, struct tally_row *end,
   memcpy (to, b, (end - b) * sizeof *b);
 }
 
-struct tally_row *
-tally_sort (const struct tally *tally, const uint32_t *thread_rank,
-	    const uint32_t *function_rank)
+struct row *
+sort_entries (const struct profile *profile, const uint32_t *thread_rank,
+	      const uint32_t *function_rank)
 {
-  const struct ranks ranks = { thread_rank, function_rank };
-  size_t count = tally->stacks.count;
-  struct tally_row *rows = xcalloc (count + 1, sizeof *rows);
-  struct tally_row *spare = xcalloc (count + 1, sizeof *rows);
+  uint32_t *frame_rank = xcalloc (profile->n_frames + 1, sizeof *frame_rank);
+  for (size_t i = 0; i < profile->n_frames; i++)
+    frame_rank[i] = function_rank[profile->frames[i].function];
+  const struct ranks ranks = { thread_rank, frame_rank };
+
+  size_t count = profile->n_entries;
+  struct row *rows = xcalloc (count + 1, sizeof *rows);
+  struct row *spare = xcalloc (count + 1, sizeof *rows);
   for (size_t i = 0; i < count; i++)
-    rows[i] = tally_row (tally, i);
+    {
+      rows[i].entry = &profile->entries[i];
+      rows[i].stack = &profile->stacks[rows[i].entry->stack];
+    }
 
   for (size_t run = 1; run < count; run *= 2)
     {
-      struct tally_row *merged = spare;
+      struct row *merged = spare;
       for (size_t i = 0; i < count; i += 2 * run)
 	merge (rows + i, rows + MIN (i + run, count),
 	       rows + MIN (i + 2 * run, count), merged + i, &ranks);
@@ -85,6 +94,7 @@ tally_sort (const struct tally *tally, const uint32_t *thread_rank,
       rows = merged;
     }
   free (spare);
+  free (frame_rank);
   return rows;
 }
 
