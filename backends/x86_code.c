@@ -24,6 +24,15 @@ call_before (const Ebl_Code *code, bool is64, GElf_Addr addr,
     size--;
   const uint8_t *end = bytes + size;
 
+  bool indirect = false;
+  for (size_t length = 2; length <= size && !indirect; length++)
+    {
+      X86_Insn insn;
+      indirect = (*(end - length) == 0xff
+		  && x86_decode (end - length, length, is64, &insn)
+		  && insn.length == length && insn.reg == 2);
+    }
+
   /* The byte e8 may also be part of an indirect call, and then is unlikely
      to lead to code.  */
   if (size >= 5 && end[-5] == 0xe8)
@@ -31,18 +40,10 @@ call_before (const Ebl_Code *code, bool is64, GElf_Addr addr,
       GElf_Addr callee = addr + (int32_t) code_le32 (end - 4);
       uint8_t first;
       *target = is64 ? callee : (uint32_t) callee;
-      if (code->read (code->arg, *target, &first, 1) == 1)
+      if (!indirect || code->read (code->arg, *target, &first, 1) == 1)
 	return EBL_CALL_DIRECT;
     }
-  for (size_t length = 2; length <= size; length++)
-    {
-      X86_Insn insn;
-      if (*(end - length) == 0xff
-	  && x86_decode (end - length, length, is64, &insn)
-	  && insn.length == length && insn.reg == 2)
-	return EBL_CALL_INDIRECT;
-    }
-  return size >= 5 && end[-5] == 0xe8 ? EBL_CALL_DIRECT : EBL_CALL_NONE;
+  return indirect ? EBL_CALL_INDIRECT : EBL_CALL_NONE;
 }
 
 static bool

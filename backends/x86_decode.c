@@ -5,6 +5,8 @@
 # include <config.h>
 #endif
 
+#include <endian.h>
+#include <string.h>
 #include "x86_decode.h"
 
 /* What follows each opcode:
@@ -69,23 +71,21 @@ take (Cursor *cursor)
   return byte;
 }
 
+/* The shape of the next instruction cannot be predicted, so here and below the
+   common shapes take no branches of their own.  */
 static inline int64_t
 take_signed (Cursor *cursor, unsigned int size)
 {
-  if (size == 0)
-    return 0;
-  if (size == 1)
-    return (int8_t) take (cursor);
-  if (size == 4 && cursor->at + size <= cursor->size)
-    {
-      cursor->at += size;
-      return (int32_t) code_le32 (cursor->bytes + cursor->at - size);
-    }
   uint64_t value = 0;
-  for (unsigned int i = 0; i < size; i++)
-    value |= (uint64_t) take (cursor) << 8 * i;
-  uint64_t sign = UINT64_C (1) << (8 * size - 1);
-  return (value ^ sign) - sign;
+  if (likely (cursor->at + sizeof value <= cursor->size))
+    value = le64toh (*(uint64_t *) memcpy (&value, cursor->bytes + cursor->at,
+					   sizeof value));
+  else
+    for (size_t i = 0; i < size && cursor->at + i < cursor->size; i++)
+      value |= (uint64_t) cursor->bytes[cursor->at + i] << 8 * i;
+  cursor->at += size;
+  unsigned int unused = -8 * size % 64;
+  return (int64_t) (value << unused) >> unused & -(int64_t) (size != 0);
 }
 
 /* Return whether there is an address size prefix.  */
@@ -96,12 +96,16 @@ take_prefixes (Cursor *cursor, bool is64, X86_Insn *insn)
   for (;; cursor->at++)
     {
       uint8_t byte = peek (cursor);
-      if (is64 && (byte & 0xf0) == 0x40)
+      bool rex = is64 & ((byte & 0xf0) == 0x40);
+      insn->rex = byte & -rex;
+      cursor->at += rex;
+      byte = peek (cursor);
+      if (unlikely (is64 & ((byte & 0xf0) == 0x40)))
 	{
-	  insn->rex = byte;
+	  cursor->at--;
 	  continue;
 	}
-      if (operands[0][byte] != 'p')
+      if (likely (operands[0][byte] != 'p'))
 	return short_address;
       insn->rex = 0;
       insn->operand16 |= byte == 0x66;
@@ -184,13 +188,13 @@ take_modrm (Cursor *cursor, bool is64, bool address16, X86_Insn *insn)
   unsigned int rm = modrm & 7;
   insn->reg = (modrm >> 3 & 7) | (insn->rex & 4) << 1;
   insn->memory = mod != 3;
-  if (insn->memory && address16)
+  if (address16 && insn->memory)
     {
       insn->disp = take_signed (cursor, mod == 0 && rm == 6 ? 2 : mod);
       return;
     }
 
-  bool has_sib = insn->memory && rm == X86_SP;
+  bool has_sib = insn->memory & (rm == X86_SP);
   if (has_sib)
     {
       uint8_t sib = take (cursor);
@@ -199,74 +203,61 @@ take_modrm (Cursor *cursor, bool is64, bool address16, X86_Insn *insn)
 	insn->index = index;
       rm = sib & 7;
     }
-  if (mod == 0 && rm == X86_BP)
+  if ((mod == 0) & (rm == X86_BP))
     {
       insn->base = is64 && !has_sib ? X86_IP : X86_NONE;
       insn->disp = take_signed (cursor, 4);
       return;
     }
   insn->base = rm | (insn->rex & 1) << 3;
-  insn->disp = take_signed (cursor, mod == 1 ? 1 : mod == 2 ? 4 : 0);
+  insn->disp = take_signed (cursor, "\0\1\4"[mod]);
 }
 
 static unsigned int
 immediate_size (char form, unsigned int address_size, const X86_Insn *insn)
 {
+  static const uint8_t sizes[128]
+      = { ['b'] = 1, ['B'] = 1, ['w'] = 2, ['e'] = 3, ['j'] = 4, ['z'] = 4,
+	  ['Z'] = 4, ['v'] = 4, ['f'] = 6, ['t'] = 1, ['T'] = 4 };
   bool wide = insn->rex & 8;
-  unsigned int z = insn->operand16 && !wide ? 2 : 4;
-  switch (form)
-    {
-    case 'b':
-    case 'B':
-      return 1;
-    case 'w':
-      return 2;
-    case 'e':
-      return 3;
-    case 'j':
-      return 4;
-    case 'z':
-    case 'Z':
-      return z;
-    case 'v':
-      return wide ? 8 : z;
-    case 'f':
-      return z + 2;
-    case 'o':
-      return address_size;
-    case 't':
-    case 'T':
-      return (insn->reg & 7) >= 2 ? 0 : form == 't' ? 1 : z;
-    default:
-      return 0;
-    }
+  unsigned int size = sizes[(int) form];
+  if (form == 'o')
+    return address_size;
+  if ((form == 'v') & wide)
+    return 8;
+  if ((form | 0x20) == 't' && (insn->reg & 7) >= 2)
+    return 0;
+  return insn->operand16 && !wide && size >= 4 && form != 'j' ? size - 2
+							      : size;
 }
 
 static bool
 is_only_32_bit (uint8_t opcode)
 {
-  if (opcode < 0x40)
-    return (opcode & 6) == 6;
-  return (opcode == 0x60 || opcode == 0x61 || opcode == 0x82 || opcode == 0x9a
-	  || opcode == 0xce || opcode == 0xd4 || opcode == 0xd5
-	  || opcode == 0xea);
+  static const bool others[256]
+      = { [0x60] = true, [0x61] = true, [0x82] = true, [0x9a] = true,
+	  [0xce] = true, [0xd4] = true, [0xd5] = true, [0xea] = true };
+  return ((opcode & 0xc6) == 6) | others[opcode];
 }
 
 bool
 x86_decode (const uint8_t *bytes, size_t size, bool is64, X86_Insn *insn)
 {
-  Cursor cursor = { bytes, size < X86_MAX_LENGTH ? size : X86_MAX_LENGTH, 0 };
+  Cursor cursor = { bytes, size, 0 };
   *insn = (X86_Insn){ .base = X86_NONE, .index = X86_NONE };
   unsigned int address_size
       = (is64 ? 8 : 4) >> take_prefixes (&cursor, is64, insn);
   char form = take_opcode (&cursor, is64, insn);
   if (form == 'x' || (is64 && insn->map == 0 && is_only_32_bit (insn->opcode)))
     return false;
-  if (form == 'm' || form == 'B' || form == 'Z' || form == 't' || form == 'T')
+  static const bool has_modrm[128] = {
+    ['m'] = true, ['B'] = true, ['Z'] = true, ['t'] = true, ['T'] = true
+  };
+  if (has_modrm[(int) form])
     take_modrm (&cursor, is64, address_size == 2, insn);
   insn->imm = take_signed (&cursor, immediate_size (form, address_size, insn));
   insn->length = cursor.at;
-  return cursor.at <= cursor.size;
+  return cursor.at <= size && cursor.at <= X86_MAX_LENGTH;
 }
 
 /* The letter for a '?' in the first map of RESULTS.  */

@@ -20,27 +20,32 @@
 /* push %rbp; mov %rsp,%rbp */
 #define PROLOGUE "\x55\x48\x89\xe5"
 #define PROLOGUE_SIZE (sizeof PROLOGUE - 1)
-/* rbx, and r12 to r15.  */
+/* rbx, and r12 to r15, which DWARF numbers as instructions do.  */
 #define SAVED 0xf008u
+#define DWARF_FP 6
+#define DWARF_SP 7
 
 /* The code from LOOK_BACK before an aligned address, as far as it is read.  */
 typedef struct
 {
   GElf_Addr base;
-  uint8_t bytes[LOOK_BACK + FUNCTION_ALIGN];
+  uint8_t bytes[LOOK_BACK + 2 * FUNCTION_ALIGN];
 } Window;
 
 /* Whether the aligned CODE follows the end of another function.  */
 static bool
 follows_end (const uint8_t *code)
 {
-  return code[-1] == INT3 || code[-1] == 0xc3 || code[-5] == 0xe9;
+  /* ret; ud2; call or jmp */
+  return (code[-1] == INT3 || code[-1] == 0xc3
+	  || (code[-2] == 0x0f && code[-1] == 0x0b)
+	  || (code[-5] & 0xfe) == 0xe8);
 }
 
-/* Return where in WINDOW the nearest prologue ends, or 0.  END is the place of
-   the address, whose last chunk is read.  */
+/* Return where in WINDOW the nearest prologue starts, or 0.  LAST is the last
+   place that can be in the function.  */
 static size_t
-find_prologue (const Ebl_Code *code, Window *window, size_t end)
+find_prologue (const Ebl_Code *code, Window *window, size_t last)
 {
   for (size_t at = LOOK_BACK; at > 0; at -= FUNCTION_ALIGN)
     {
@@ -50,10 +55,9 @@ find_prologue (const Ebl_Code *code, Window *window, size_t end)
 			 CHUNK)
 		 != CHUNK)
 	break;
-      if (at + PROLOGUE_SIZE <= end
-	  && memcmp (start, PROLOGUE, PROLOGUE_SIZE) == 0)
-	return follows_end (start) ? at + PROLOGUE_SIZE : 0;
-      if (at < end && start[-1] == INT3 && start[-2] == INT3)
+      if (at <= last && memcmp (start, PROLOGUE, PROLOGUE_SIZE) == 0)
+	return follows_end (start) ? at : 0;
+      if (at <= last && start[-1] == INT3 && start[-2] == INT3)
 	break;
     }
   return 0;
@@ -78,9 +82,19 @@ typedef struct
 static bool
 follow_data (Sweep *sweep, const X86_Insn *insn)
 {
+  /* Most instructions name no register that matters.  */
+  unsigned int opcode = insn->map == 0 ? insn->opcode : 0;
+  uint32_t named = CODE_BIT (insn->reg)
+		   | CODE_BIT (insn->memory ? 0 : insn->base)
+		   | CODE_BIT (insn->vvvv);
+  uint32_t watched = (CODE_BIT (X86_SP) | CODE_BIT (X86_BP)
+		      | CODE_BIT (X86_NONE) | (SAVED & ~sweep->pushed));
+  sweep->may_end = false;
+  if ((named & watched) == 0 && opcode != 0xff)
+    return true;
+
   bool stores;
   uint32_t written = x86_written (insn, &stores);
-  unsigned int opcode = insn->map == 0 ? insn->opcode : 0;
   if ((opcode & 0xf8) == 0x50)
     {
       unsigned int reg = (opcode & 7) | (insn->rex & 1) << 3;
@@ -114,7 +128,6 @@ follow_data (Sweep *sweep, const X86_Insn *insn)
       else if ((opcode & 0xfd) == 0x81 && (insn->reg & 7) == 4) /* and */
 	sweep->lowered = 0;
     }
-  sweep->may_end = false;
   sweep->touched |= written;
   return (written & CODE_BIT (X86_BP)) == 0;
 }
@@ -201,17 +214,31 @@ follow_flow (Sweep *sweep, const X86_Insn *insn, Code_Flow flow, size_t next,
 }
 
 static void
+begin_rule (unsigned int base, int32_t offset, Ebl_Frame_Rule *rule)
+{
+  rule->cfa = (Ebl_Reg_Rule){ 0, EBL_RULE_REG, base, offset };
+  rule->pc = (Ebl_Reg_Rule){ 0, EBL_RULE_AT_CFA, 0, -8 };
+  rule->outermost = rule->signal = false;
+  rule->nregs = 0;
+}
+
+/* Make the RULE for OFFSET in the prologue.  */
+static bool
+entry_rule (size_t offset, Ebl_Frame_Rule *rule)
+{
+  begin_rule (DWARF_SP, 8 + 8 * offset, rule);
+  return offset <= 1;
+}
+
+static void
 make_rule (const Sweep *sweep, Ebl_Frame_Rule *rule)
 {
-  /* DWARF numbers rbp 6, and the saved registers as instructions do.  */
-  const unsigned int fp = 6;
-  rule->cfa = (Ebl_Reg_Rule){ 0, EBL_RULE_REG, fp, 16 };
-  rule->pc = (Ebl_Reg_Rule){ 0, EBL_RULE_AT_CFA, 0, -8 };
+  begin_rule (DWARF_FP, 16, rule);
   for (unsigned int reg = 0; reg < 16; reg++)
-    if (reg == fp || (sweep->pushed & CODE_BIT (reg)))
+    if (reg == DWARF_FP || (sweep->pushed & CODE_BIT (reg)))
       rule->regs[rule->nregs++]
 	  = (Ebl_Reg_Rule){ reg, EBL_RULE_AT_CFA, 0,
-			    reg == fp ? -16 : sweep->slots[reg] };
+			    reg == DWARF_FP ? -16 : sweep->slots[reg] };
     else if (sweep->touched & SAVED & CODE_BIT (reg))
       rule->regs[rule->nregs++]
 	  = (Ebl_Reg_Rule){ reg, EBL_RULE_UNKNOWN, 0, 0 };
@@ -222,21 +249,26 @@ x86_64_record_rule (const Ebl_Code *code, GElf_Addr pc, bool activation,
 		    Ebl_Frame_Rule *rule)
 {
   Window window;
-  size_t into = pc % FUNCTION_ALIGN, end = LOOK_BACK + into;
+  size_t end = LOOK_BACK + pc % FUNCTION_ALIGN;
   window.base = pc - end;
-  if (code->read (code->arg, pc - into, window.bytes + LOOK_BACK, into)
-      != into)
+  if (code->read (code->arg, window.base + LOOK_BACK, window.bytes + LOOK_BACK,
+		  2 * FUNCTION_ALIGN)
+      != 2 * FUNCTION_ALIGN)
     return false;
-
-  size_t at = find_prologue (code, &window, end);
+  size_t at = find_prologue (code, &window, end - !activation);
   if (at == 0)
     return false;
+  if (end < at + PROLOGUE_SIZE)
+    return activation && entry_rule (end - at, rule);
+
+  at += PROLOGUE_SIZE;
   Sweep sweep = { .in_prologue = true };
   Code_Flow flow = CODE_NEXT;
   while (at < end)
     {
       X86_Insn insn;
-      if (!x86_decode (window.bytes + at, end - at, true, &insn))
+      if (!x86_decode (window.bytes + at, sizeof window.bytes - at, true,
+		       &insn))
 	return false;
       at += insn.length;
       flow = flow_of (&insn);
@@ -245,10 +277,9 @@ x86_64_record_rule (const Ebl_Code *code, GElf_Addr pc, bool activation,
 		: follow_flow (&sweep, &insn, flow, at, activation)))
 	return false;
     }
-  if (activation ? sweep.left : flow != CODE_CALL)
+  if (at != end || (activation ? sweep.left : flow != CODE_CALL))
     return false;
 
-  *rule = (Ebl_Frame_Rule){ .nregs = 0 };
   make_rule (&sweep, rule);
   return true;
 }
