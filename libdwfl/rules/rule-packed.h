@@ -18,9 +18,12 @@
 #define PACKED_FROM_FP 0x2u
 #define PACKED_SAVES_FP 0x4u
 #define PACKED_DEBUG_FRAME 0x8u
-#define PACKED_PC_WORDS(packed) (((packed) >> 4) & 0xff)
-#define PACKED_FP_WORDS(packed) (((packed) >> 12) & 0xff)
-#define PACKED_CFA_WORDS(packed) ((packed) >> 20)
+/* It was read from code, so it counts only where it leads to the end of a
+   call. One for a return address also shows that address to be such an end. */
+#define PACKED_FROM_CODE 0x10u
+#define PACKED_PC_WORDS(packed) (((packed) >> 5) & 0xff)
+#define PACKED_FP_WORDS(packed) (((packed) >> 13) & 0xff)
+#define PACKED_CFA_WORDS(packed) ((packed) >> 21)
 /* Without PACKED_STEP, this stands for a plain RULE_OUTERMOST, and 0 for the
    need to see the whole rule.  */
 #define PACKED_OUTERMOST 0x2u
@@ -48,7 +51,7 @@ packed_words (const Ebl_Perf_Arch *arch, int64_t offset, uint32_t max)
 static inline uint32_t
 rule_pack (const Ebl_Perf_Arch *arch, const struct plain_rule *rule)
 {
-  uint32_t cfa_words = packed_words (arch, rule->cfa_offset, 0xfff);
+  uint32_t cfa_words = packed_words (arch, rule->cfa_offset, 0x7ff);
   uint32_t pc_words = packed_words (arch, -(int64_t) rule->pc_slot, 0xff);
   uint32_t fp_words
       = packed_words (arch, -(int64_t) (rule->fp_slot ?: rule->pc_slot), 0xff);
@@ -56,8 +59,8 @@ rule_pack (const Ebl_Perf_Arch *arch, const struct plain_rule *rule)
       || cfa_words == 0 || pc_words == 0 || fp_words < pc_words)
     return 0;
   return (PACKED_STEP | (rule->cfa_reg == arch->fp ? PACKED_FROM_FP : 0)
-	  | (rule->fp_slot != 0 ? PACKED_SAVES_FP : 0) | pc_words << 4
-	  | fp_words << 12 | cfa_words << 20);
+	  | (rule->fp_slot != 0 ? PACKED_SAVES_FP : 0) | pc_words << 5
+	  | fp_words << 13 | cfa_words << 21);
 }
 
 /* PACKED also holds for the SIZE bytes at START, which may be none, whether

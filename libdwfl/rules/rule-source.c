@@ -7,12 +7,11 @@
 
 #include "rules/rule-source.h"
 
-static uint32_t
-pack (const Ebl_Perf_Arch *arch, const struct dwfl_rule *rule)
+uint32_t internal_function
+__libdwfl_pack_rule (const Ebl_Perf_Arch *arch, const struct dwfl_rule *rule)
 {
-  /* What is read from code has to be checked at each use.  */
-  if (rule->signal || rule->source == DWFL_UNWOUND_EBL
-      || rule->cfa.how != EBL_RULE_REG || rule->pc.how != EBL_RULE_AT_CFA)
+  if (rule->signal || rule->cfa.how != EBL_RULE_REG
+      || rule->pc.how != EBL_RULE_AT_CFA)
     return 0;
 
   struct plain_rule plain
@@ -28,6 +27,8 @@ pack (const Ebl_Perf_Arch *arch, const struct dwfl_rule *rule)
   uint32_t packed = rule_pack (arch, &plain);
   if (packed != 0 && rule->source == DWFL_UNWOUND_DWARF_CFI)
     packed |= PACKED_DEBUG_FRAME;
+  else if (packed != 0 && rule->source == DWFL_UNWOUND_EBL)
+    packed |= PACKED_FROM_CODE;
   return packed;
 }
 
@@ -49,7 +50,8 @@ __libdwfl_set_rule (struct rule_compiler *c, const Ebl_Frame_Rule *from,
   rule->pc = from->pc;
   rule->nregs = from->nregs;
   memcpy (rule->regs, from->regs, from->nregs * sizeof *from->regs);
-  rule->packed = pack (c->arch, rule);
+  if (source != DWFL_UNWOUND_EBL)
+    rule->packed = __libdwfl_pack_rule (c->arch, rule);
 }
 
 bool internal_function

@@ -26,7 +26,12 @@ struct rule_compiler
 typedef bool rule_source (struct rule_compiler *c, GElf_Addr pc,
 			  bool activation);
 
-/* Make C's rule FROM, which came from SOURCE.  */
+/* Return RULE packed, or 0 if it does not fit.  */
+extern uint32_t __libdwfl_pack_rule (const Ebl_Perf_Arch *arch,
+				     const struct dwfl_rule *rule)
+    internal_function;
+
+/* Make C's rule FROM, which came from SOURCE.  One from code is not packed. */
 extern void __libdwfl_set_rule (struct rule_compiler *c,
 				const Ebl_Frame_Rule *from,
 				Dwfl_Unwound_Source source) internal_function;

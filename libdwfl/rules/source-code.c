@@ -38,7 +38,13 @@ __libdwfl_code_source (struct rule_compiler *c, GElf_Addr pc, bool activation)
   else if (c->arch->code_reader->frame_rule (&c->code.code, pc, activation,
 					     &read)
 	   && (read.outermost || !has_expression (&read)))
-    __libdwfl_set_rule (c, &read, DWFL_UNWOUND_EBL);
+    {
+      __libdwfl_set_rule (c, &read, DWFL_UNWOUND_EBL);
+      if (!read.outermost
+	  && !(activation
+	       && c->arch->code_reader->after_clone (&c->code.code, pc)))
+	c->rule->packed = __libdwfl_pack_rule (c->arch, c->rule);
+    }
   else if (in_entry_code (c, pc - !activation))
     set_outermost (c, false);
   else

@@ -58,6 +58,18 @@ __libdwfl_walk_admit (struct sample_walk *walk, const struct dwfl_rule *rule,
   return __libdwfl_guess_step (walk, &trial);
 }
 
+bool internal_function
+__libdwfl_walk_may_return (struct sample_walk *walk, Dwarf_Addr pc,
+			   uint32_t *packed)
+{
+  const struct dwfl_rule *whole;
+  if (*packed == 0)
+    *packed
+	= __libdwfl_packed_rule (walk->tracked, walk->ebl, pc, false, &whole);
+  return ((*packed & PACKED_FROM_CODE) != 0
+	  || (pc != 0 && __libdwfl_check_return (walk, pc) == WALK_ON));
+}
+
 /* /proc gives only the sp and pc of a blocked thread.  If RULE needs the frame
    pointer and no callee has saved that, work it out, and return true.  */
 static bool

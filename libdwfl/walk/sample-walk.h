@@ -19,6 +19,11 @@ extern Dwfl_Stop_Reason __libdwfl_walk_admit (struct sample_walk *walk,
 					      const struct dwfl_rule *rule,
 					      size_t depth) internal_function;
 
+/* Whether PC, to which a rule from code has led, follows a call.  *PACKED is
+   its packed rule or 0, and may be filled in.  */
+extern bool __libdwfl_walk_may_return (struct sample_walk *walk, Dwarf_Addr pc,
+				       uint32_t *packed) internal_function;
+
 /* Bring WALK's state from frame DEPTH, which has RULE, to its caller.  */
 extern Dwfl_Stop_Reason __libdwfl_walk_step (struct sample_walk *walk,
 					     const struct dwfl_rule *rule,
@@ -186,17 +191,36 @@ walk_words (struct sample_walk *walk, const size_t word, walk_visitor *visit,
 	    {
 	      prefetch_stack (stack, cfa);
 	      Dwarf_Addr saved_fp = load_word (stack + fp_at, word);
-	      pc = load_word (stack + pc_at, word) & pc_mask;
-	      if (unlikely (pc == 0))
-		return DWFL_STOP_COMPLETE;
-	      fp = packed & PACKED_SAVES_FP ? saved_fp : fp;
-	      sp = base + cfa;
-	      activation = false;
+	      Dwarf_Addr next_pc = load_word (stack + pc_at, word) & pc_mask;
+	      uint32_t next
+		  = (from_last_stack (&old, old_end, next_pc, base + cfa)
+			 ?: walk_probe (tracked, next_pc, false, &cursor));
 	      source = (packed & PACKED_DEBUG_FRAME ? DWFL_UNWOUND_DWARF_CFI
 						    : DWFL_UNWOUND_EH_CFI);
-	      packed = (from_last_stack (&old, old_end, pc, sp)
-			    ?: walk_probe (tracked, pc, false, &cursor));
-	      continue;
+	      if (unlikely (packed & PACKED_FROM_CODE))
+		{
+		  source = DWFL_UNWOUND_EBL;
+		  if (!(next & PACKED_FROM_CODE))
+		    {
+		      cursor.size = 0;
+		      uint32_t found = next;
+		      sound
+			  = __libdwfl_walk_may_return (walk, next_pc, &found);
+		      next = found;
+		    }
+		}
+	      else if (unlikely (next_pc == 0))
+		return DWFL_STOP_COMPLETE;
+
+	      if (likely (sound))
+		{
+		  pc = next_pc;
+		  fp = packed & PACKED_SAVES_FP ? saved_fp : fp;
+		  sp = base + cfa;
+		  activation = false;
+		  packed = next;
+		  continue;
+		}
 	    }
 	  if (sound && pc_at >= size && pc_at < cfa)
 	    return DWFL_STOP_TRUNCATED;
