@@ -226,7 +226,7 @@ __libdwfl_elftab_find_stat (struct elftab *elftab, const char *name,
 {
   struct dwfl_shared_file *file
       = __libdwfl_elftab_find (elftab, name, match_certain, st);
-  if (file != NULL)
+  if (file != NULL || fd < 0)
     return file;
   file = __libdwfl_elftab_find (elftab, name, match_version, st);
   if (file == NULL)

@@ -41,7 +41,8 @@ extern struct dwfl_shared_file *
 __libdwfl_elftab_add (struct elftab *elftab, struct dwfl_shared_file *file,
 		      file_matcher *match, const void *arg) internal_function;
 
-/* Return the file called NAME that FD, with status ST, is, or NULL.  */
+/* Return the file called NAME that FD, with status ST, is, or NULL.  If FD is
+   -1, ST alone has to leave no doubt.  */
 extern struct dwfl_shared_file *
 __libdwfl_elftab_find_stat (struct elftab *elftab, const char *name,
 			    const struct stat *st, int fd) internal_function;

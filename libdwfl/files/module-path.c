@@ -15,7 +15,12 @@ __libdwfl_open_shared (struct elftab *elftab, const char *name,
 		       const char *root, const char *path,
 		       struct dwfl_shared_file **filep)
 {
+  /* Most files are known, and opening one safely takes six calls.  */
   struct stat st;
+  if (root == NULL && stat (path, &st) == 0
+      && (*filep = __libdwfl_elftab_find_stat (elftab, name, &st, -1)) != NULL)
+    return DWFL_E_NOERROR;
+
   int fd = __libdwfl_open_regular (root, path, &st);
   if (fd < 0)
     return DWFL_E (ERRNO, errno);
