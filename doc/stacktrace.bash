@@ -24,7 +24,7 @@ _eu_stacktrace() {
   _init_completion -s -n : || return
 
   case $prev in
-  -i | --input | -o | --output) _filedir ;;
+  -i | --input | -o | --output | --diff) _filedir ;;
   --sysroot) _filedir -d ;;
   --search-path)
     cur=${cur##*:}
@@ -34,7 +34,7 @@ _eu_stacktrace() {
     cur=${cur:-/sys/fs/cgroup/}
     _filedir -d
     ;;
-  -f | --format) _eu_stacktrace_words 'perf sysprof' ;;
+  -f | --format) _eu_stacktrace_words 'perf pprof sysprof' ;;
   --output-format) _eu_stacktrace_words 'folded html pprof report script sysprof' ;;
   --weight) _eu_stacktrace_words 'events samples' ;;
   -m | --mode) _eu_stacktrace_words 'naive none passthru' ;;
@@ -45,13 +45,13 @@ _eu_stacktrace() {
       context-switches cpu-clock cpu-migrations cycles instructions
       major-faults minor-faults page-faults ref-cycles task-clock'
     ;;
-  -F | --frequency | --duration | --max-frames | --only-comm) ;;
+  -F | --frequency | --duration | --rotate | --time | --max-frames | --only-comm) ;;
   *)
-    _eu_stacktrace_words '--all --cgroup= --debug --duration= --event= --format=
-      --frequency= --help --inline --input= --max-frames= --mode= --no-stitch
-      --only-comm= --only-event= --only-pid= --output= --output-format= --pid=
-      --search-path= --stack-size= --stitch --sysroot= --usage --verbose
-      --version --weight='
+    _eu_stacktrace_words '--all --cgroup= --debug --diff= --duration= --event=
+      --format= --frequency= --help --inline --input= --max-frames= --mode=
+      --no-lines --no-stitch --only-comm= --only-event= --only-pid=
+      --output-format= --output= --pid= --rotate= --search-path= --stack-size=
+      --stitch --sysroot= --time= --usage --verbose --version --weight='
     [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
     ;;
   esac

@@ -6,7 +6,8 @@
 need python3
 tempfiles 'seed-*'
 
-for name in sysprof perf-data; do
+for name in sysprof perf-data pprof; do
+  rm -f seed-*
   sh "$abs_srcdir/fuzz/seed-$name.sh"
   # Undamaged, they are read to the end.
   for seed in seed-*; do

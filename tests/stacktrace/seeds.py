@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Small inputs that use each part of a format, for the fuzzers to start from.
 
-usage: seeds.py sysprof|perf-data
+usage: seeds.py sysprof|perf-data|pprof
 """
+import gzip
 import os
 import sys
 from pathlib import Path
 
 import feeder
 import perfdata as p
+import pprof
 from perfdata import Event, Writer
 
 
@@ -66,7 +68,22 @@ def sysprof():
     yield feeder.stream(life(), order='>')
 
 
-SEEDS = {'perf-data': perf_data, 'sysprof': sysprof}
+def profiles():
+    plain = pprof.profile({'main;a': 3, '[truncated];b': 2})
+    yield plain
+    yield gzip.compress(plain, mtime=0)
+    # Our own fields: a heading, advice, two processes and a sample's times.
+    field = pprof.field
+    yield pprof.profile({'main;a': 3}, sample=(
+        field(2000, 2) + field(2001, 1)
+        + field(2002, pprof.numbers(5, 1, 10**6, 7, 2, 2 * 10**6))
+    )) + b''.join([
+        field(2000, pprof.message(1, 1, 1, 9, 1, 1, 2)), field(2002, b'\1'),
+        field(2001, pprof.message(7, 0, 1, 2, 0, 9, 9)),
+        field(2001, pprof.message(8, 1, 1, 2, 3, 9, 6))])
+
+
+SEEDS = {'perf-data': perf_data, 'sysprof': sysprof, 'pprof': profiles}
 
 if __name__ == '__main__':
     for number, seed in enumerate(SEEDS[sys.argv[1]]()):

@@ -24,6 +24,7 @@ enum
   OPT_WEIGHT,
   OPT_WALL,
   OPT_INLINE,
+  OPT_NO_LINES,
   OPT_STITCH,
   OPT_NO_STITCH,
   OPT_MAX_FRAMES,
@@ -62,7 +63,9 @@ static const struct argp_option option_table[] = {
 
   { NULL, 0, NULL, 0, N_("Stacks:"), 3 },
   { "inline", OPT_INLINE, NULL, 0,
-    N_("Show inlined calls, and files and lines"), 0 },
+    N_("Show inlined calls"), 0 },
+  { "no-lines", OPT_NO_LINES, NULL, 0,
+    N_("Save the time and memory that finding source lines takes"), 0 },
   { "stitch", OPT_STITCH, NULL, 0,
     N_("Complete cut stacks from earlier ones of their thread, or live (where "
        "it is the default) from the process"), 0 },
@@ -324,6 +327,9 @@ parse_option (int key, char *arg, struct argp_state *state)
       break;
     case OPT_INLINE:
       options->unwind.inlines = true;
+      break;
+    case OPT_NO_LINES:
+      options->no_lines = true;
       break;
     case OPT_STITCH:
     case OPT_NO_STITCH:

@@ -43,6 +43,7 @@ struct options
   enum weight weight;
   enum mode mode;
   bool stitch_given;
+  bool no_lines;
   struct unwind_options unwind;
   struct live_options live;
 };

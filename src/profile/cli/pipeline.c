@@ -256,6 +256,7 @@ run (struct pipeline *p, const struct options *options)
   struct source *source = p->source;
   source->setup.gaps = &p->unwinder.summary.gaps;
   source->setup.inlines = options->unwind.inlines;
+  source->setup.no_lines = options->no_lines;
   source->setup.weight = options->weight;
   p->unwinder.writer = &p->writer;
   p->unwinder.all_events
@@ -280,6 +281,8 @@ has_result (const struct pipeline *p, int status)
   const struct outputs *outputs = p->outputs;
   if (p->stacks != 0)
     return true;
+  if (time_range_given (&outputs->options->time))
+    return false;
   if (p->source->setup.sysprof_header != NULL && outputs->count == 1
       && outputs->at[0].format == format_named ("sysprof"))
     return status != EXIT_BAD;

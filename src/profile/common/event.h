@@ -79,6 +79,8 @@ struct sample
   bool user_omitted;
   /* The stack copy ended at memory that could not be read.  */
   bool short_copy;
+  /* Unless it is a main thread, no event will say that its thread has ended. */
+  bool endless;
 };
 
 enum event_type
@@ -112,14 +114,19 @@ struct event
     struct
     {
       const char *name;
+      const char *command_line; /* Or NULL.  */
       bool exec;
+      bool maybe_exec; /* The source cannot tell.  */
       bool found; /* The thread ran before sampling began, and still does.  */
     } comm;
     struct
     {
       pid_t pid;
       pid_t tid;
+      /* The source cannot tell the child, or the parent, from a thread.  */
+      bool maybe_threads;
     } parent;		       /* Of EVENT_FORK.  */
+    bool maybe_lingers; /* Other threads may go on unseen after EVENT_EXIT.  */
     enum thread_state entered; /* By EVENT_SWITCH.  */
     struct
     {

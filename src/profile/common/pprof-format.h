@@ -98,6 +98,8 @@ enum
      one before, how many it stands for, and their events.  */
   SAMPLE_TIMES,
 
+  LOCATION_FOR_OTHERS = OWN_FIELDS, /* It only shows a sample's state.  */
+
   FUNCTION_OWN_KIND = OWN_FIELDS, /* Plus 1.  */
   FUNCTION_OWN_FILE,
   FUNCTION_PLAIN_NAME, /* Unless that is its name.  */

@@ -66,10 +66,10 @@ struct source
   /* Of several counters, the one to show unless the user picks another.  It
      is set before the first sample is delivered, or stays NULL.  */
   const struct counter *preferred;
-  /* As in a Sysprof stream: a fork may be of a thread or a process, an exit
-     is only that of the main thread, an exec looks like a rename, and a
-     process may come without its mappings.  */
-  bool vague;
+  /* A process may come without its mappings.  */
+  bool maps_optional;
+  /* What has taken the samples, if that is neither perf nor this program.  */
+  const char *recorder;
   /* When a saved input was last written, in nanoseconds since the epoch.  */
   int64_t saved_time;
 };

@@ -15,6 +15,7 @@ struct writer_setup
   FILE *out;	     /* The caller checks it for errors and closes it.  */
   const char *title; /* The command or input that was profiled.  */
   bool inlines;	     /* Expand inlined calls.  */
+  bool no_lines;     /* Otherwise, read no DWARF for source lines.  */
   enum weight weight;
   bool wall;	     /* The samples have states, and account for all time.  */
   bool live;	     /* The PIDs are those of this machine's /proc.  */

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <libeu.h>
 #include <system.h>
+#include "../common/clock.h"
 #include "draft.h"
 #include "select.h"
 
@@ -130,6 +131,10 @@ clip_sample (const struct profile *profile, struct profile_sample *sample,
 void
 select_time (struct profile *profile, struct span part)
 {
+  if (profile->resolution > 1)
+    error (0, 0, _("the profile is so long that its times are good only to "
+		   "%.3f seconds"),
+	   (double) profile->resolution / SECOND);
   for (size_t i = 0; i < profile->n_entries; i++)
     profile->entries[i].sum = (struct profile_sum){ 0 };
   for (size_t i = 0; i < profile->n_samples; i++)

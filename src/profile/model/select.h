@@ -7,7 +7,8 @@
 #include "../common/span.h"
 #include "profile.h"
 
-/* Keep only the time of PART.  PROFILE has to have times.  */
+/* Keep only the time of PART.  PROFILE has to have times, and a message
+   says if they are coarse.  */
 void select_time (struct profile *profile, struct span part);
 
 /* Keep only the threads for which WANTED is true.  */

@@ -290,7 +290,7 @@ add_calls (struct names *names, struct location *location,
     {
       if (symbol == NULL)
 	name_by_start (names, call, mapping->module, address);
-      else if (!names->setup->inlines)
+      else if (!names->setup->inlines && !names->setup->no_lines)
 	add_line (names, call, mapping->module, address);
     }
   return symbol != NULL;

@@ -148,11 +148,14 @@ add_frame (struct code *code, struct profile_location *location,
 }
 
 static void
-add_location (struct code *code, struct bytes message)
+add_location (struct code *code, struct item *item)
 {
+  struct bytes message = item->message;
   struct wire *wire = code->wire;
   struct profile *profile = &wire->draft->profile;
   struct numbers n = wire_numbers (wire, message);
+  if (n.OWN (LOCATION_FOR_OTHERS))
+    return;
   struct profile_location location = {
     .address = n.at[LOCATION_ADDRESS],
     .mapping = add_mapping (code, n.at[LOCATION_MAPPING_ID]),
@@ -169,15 +172,16 @@ add_location (struct code *code, struct bytes message)
       struct numbers line = wire_numbers (wire, next), function = { 0 };
       more = wire_next (wire, &message, LOCATION_LINE, &next);
       uint64_t id = line.at[LINE_FUNCTION_ID];
-      const struct item *item
+      const struct item *found
 	  = id != 0 ? find_item (code, &code->functions, id) : NULL;
-      if (item != NULL)
-	function = wire_numbers (wire, item->message);
+      if (found != NULL)
+	function = wire_numbers (wire, found->message);
       add_frame (code, &location, &function, line.at[LINE_LINE], more);
     }
   if (location.frame_count == 0)
     add_frame (code, &location, &(struct numbers){ 0 }, 0, false);
   APPENDED (profile->locations, profile->n_locations) = location;
+  item->index = profile->n_locations;
 }
 
 void
@@ -195,20 +199,17 @@ code_read (struct code *code, struct wire *wire)
     }
 
   for (uint32_t i = 0; i < code->locations.count && wire->problem == NULL; i++)
-    {
-      struct item *item = intern_value (&code->locations, i);
-      add_location (code, item->message);
-      item->index = i + 1;
-    }
+    add_location (code, intern_value (&code->locations, i));
 }
 
 const struct profile_location *
 code_location (struct code *code, uint64_t id)
 {
   const struct item *item = find_item (code, &code->locations, id);
-  return (code->wire->problem == NULL
-	      ? &code->wire->draft->profile.locations[item->index - 1]
-	      : NULL);
+  if (item != NULL && item->index != 0)
+    return &code->wire->draft->profile.locations[item->index - 1];
+  wire_fail (code->wire, _("a location or a function is missing"));
+  return NULL;
 }
 
 void

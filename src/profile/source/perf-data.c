@@ -27,6 +27,7 @@ struct perf_data
   struct perf_clock clock;
   struct perf_deferred deferred;
   bool sampled; /* Any sample has been read.  */
+  bool launched; /* So has the exec of the command that perf ran.  */
   /* The records that the rings said were lost, and perf's count at its end. */
   uint64_t lost_on_the_way, lost_in_all;
 
@@ -149,6 +150,21 @@ ends_program (const struct event *event)
 	  || (event->type == EVENT_COMM && event->comm.exec));
 }
 
+/* Give the COMM EVENT perf's own command, if it is the exec of that.  */
+static void
+add_command_line (struct perf_data *perf, struct event *event)
+{
+  if (!event->comm.exec || perf->launched)
+    return;
+  const char *command = perf->header.command;
+  const char *slash = memrchr (command, '/', strcspn (command, " "));
+  perf->launched = (event->comm.name[0] != '\0'
+		    && startswith (slash != NULL ? slash + 1 : command,
+				   event->comm.name));
+  if (perf->launched)
+    event->comm.command_line = command;
+}
+
 static void
 deliver (void *arg, const unsigned char *record, size_t size, uint32_t index)
 {
@@ -178,6 +194,8 @@ deliver (void *arg, const unsigned char *record, size_t size, uint32_t index)
 	  perf_deferred_release (&perf->deferred, event.tid);
 	  perf_record_decode (layout, record, size, &reader->scratch, &event);
 	}
+      if (event.type == EVENT_COMM)
+	add_command_line (perf, &event);
       reader->sink->event (reader->sink, &event);
     }
 }

@@ -31,6 +31,7 @@ start_sample (struct event *event)
   event->type = EVENT_SAMPLE;
   event->sample.counter = &counter;
   event->sample.period = 1;
+  event->sample.endless = true;
 }
 
 static void
@@ -120,16 +121,25 @@ decode_map (struct cursor *cursor, struct scratch *scratch,
     event->type = EVENT_MMAP;
 }
 
-/* A process that was already running comes with its command line.  Cut that
-   down to what the kernel would call it.  */
-static const char *
-command_name (char *text)
+/* The frame is the same for an exec and a rename.  A process that was already
+   running comes with its command line, and is named as the kernel would.  */
+static void
+decode_process (struct cursor *cursor, struct scratch *scratch,
+		struct event *event)
 {
+  size_t half = sizeof scratch->text / 2;
+  char *text = take_text (cursor, cursor->left, scratch->text, half);
+  event->type = EVENT_COMM;
+  event->comm.maybe_exec = true;
+  event->comm.name = text;
   if (strlen (text) <= 15 && text[0] != '/' && text[0] != '.')
-    return text;
+    return;
+
+  event->comm.command_line = memcpy (text + half, text, strlen (text) + 1);
   text[strcspn (text, " ")] = '\0';
   const char *slash = strrchr (text, '/');
-  return slash != NULL && slash[1] != '\0' ? slash + 1 : text;
+  if (slash != NULL && slash[1] != '\0')
+    event->comm.name = slash + 1;
 }
 
 /* The format has no frame for a loss, only this line in the log.  */
@@ -172,13 +182,12 @@ sysprof_frame_decode (const unsigned char *frame, size_t size, bool swap,
       decode_map (&body, scratch, event);
       break;
     case SYSPROF_PROCESS:
-      event->type = EVENT_COMM;
-      event->comm.name = command_name (
-	  take_text (&body, body.left, scratch->text, sizeof scratch->text));
+      decode_process (&body, scratch, event);
       break;
     case SYSPROF_FORK:
       event->type = EVENT_FORK;
       event->parent.pid = event->parent.tid = event->pid;
+      event->parent.maybe_threads = true;
       event->pid = event->tid = (pid_t) take32 (&body);
       break;
     case SYSPROF_LOG:
@@ -186,6 +195,7 @@ sysprof_frame_decode (const unsigned char *frame, size_t size, bool swap,
       break;
     case SYSPROF_EXIT:
       event->type = EVENT_EXIT;
+      event->maybe_lingers = true;
       break;
     default:
       break;

@@ -214,7 +214,8 @@ sysprof_open (struct input *input, bool verbatim)
      processes that still run.  */
   source->run = run;
   source->close = close_source;
-  source->vague = true;
+  source->maps_optional = true;
+  source->recorder = "Sysprof";
   source->saved_time = input->mtime;
   source->setup.live = !input->regular;
   source->setup.this_machine = source->setup.this_kernel = true;

@@ -91,8 +91,8 @@ advise_on_cut (FILE *out, const struct summary *summary,
   /* Other fields take their share of the largest record.  */
   if (summary->largest_full_copy > MAX_COPY_SIZE - 4096)
     fputs (_("the kernel copies no more"), out);
-  else if (source->vague)
-    fputs (_("have Sysprof copy more stack"), out);
+  else if (source->recorder != NULL)
+    fprintf (out, _("have %s copy more stack"), source->recorder);
   else if (source->sampling)
     fprintf (out, _("run with --stack-size=%zu"), size);
   else
@@ -217,7 +217,7 @@ static void
 advise_on_recording (FILE *out, const struct summary *summary,
 		     const struct source *source)
 {
-  if (!source->vague)
+  if (source->recorder == NULL)
     {
       advise (out, summary, summary->origins[FROM_ADDRESS],
 	      _("of samples have no stack: record with "

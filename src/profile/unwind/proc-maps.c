@@ -41,7 +41,7 @@ read_proc (pid_t pid, const char *name, char *text, size_t size)
 static bool
 polled (const struct source *source, const struct process *process)
 {
-  return source->vague && !process->mapped;
+  return source->maps_optional && !process->mapped;
 }
 
 /* Return whether /proc/PID can be the process that SOURCE means.  */

@@ -103,9 +103,6 @@ struct thread *
 processes_thread (struct processes *processes, const struct event *event)
 {
   struct threads *threads = &processes->threads;
-  if (!processes->source->vague)
-    return threads_get (threads, event->pid, event->tid);
-
   struct thread *thread = threads_find (threads, event->tid);
   if (thread != NULL && thread->leader == thread
       && (event->pid != event->tid || thread->process.lingering))
@@ -117,14 +114,16 @@ processes_thread (struct processes *processes, const struct event *event)
   if (thread == NULL || thread->leader->tid != event->pid)
     {
       thread = threads_add (threads, event->pid, event->tid);
-      if (event->pid != event->tid)
+      if (event->pid != event->tid && event->type == EVENT_SAMPLE
+	  && event->sample.endless)
 	threads_doubt (threads, thread);
     }
 
   /* It is a process indeed, and may outlive its main thread.  */
   struct thread *leader = thread->leader;
   threads_confirm (threads, leader);
-  leader->exited = leader->process.lingering = false;
+  if (leader->process.lingering)
+    leader->exited = leader->process.lingering = false;
   return thread;
 }
 
@@ -174,17 +173,21 @@ on_comm (struct processes *processes, const struct event *event)
   struct thread *thread = processes_thread (processes, event);
   struct process *process = &thread->leader->process;
   snprintf (thread->comm, sizeof thread->comm, "%s", event->comm.name);
-  process->stale |= processes->source->vague && !process->mapped;
+  process->stale |= event->comm.maybe_exec && !process->mapped;
   if (event->comm.found && event->pid == event->tid)
     dwfl_process_tracker_report_proc (tracker, event->pid);
+  const char *words = event->comm.command_line;
+  if (event->comm.exec || event->comm.maybe_exec)
+    {
+      free (process->command_line);
+      process->command_line = words != NULL ? xstrdup (words) : NULL;
+      process->command_line_read = false;
+    }
   if (event->comm.exec)
     {
       /* Whichever thread called exec, it is now the main one.  */
       thread->exited = false;
       process->from_birth = process->in_exec = true;
-      free (process->command_line);
-      process->command_line = NULL;
-      process->command_line_read = false;
       process->losses = processes->maps.losses;
       check (processes, event,
 	     dwfl_process_tracker_report_exec (tracker, event->pid));
@@ -195,10 +198,10 @@ static void
 on_fork (struct processes *processes, const struct event *event)
 {
   struct threads *threads = &processes->threads;
-  bool vague = processes->source->vague;
+  bool unsure = event->parent.maybe_threads;
   const struct thread *known = threads_find (threads, event->parent.tid);
   pid_t parent_pid
-      = vague && known != NULL ? known->leader->tid : event->parent.pid;
+      = unsure && known != NULL ? known->leader->tid : event->parent.pid;
   /* perf makes up a fork of each running main thread from itself.  */
   if (event->tid == parent_pid)
     return;
@@ -207,7 +210,7 @@ on_fork (struct processes *processes, const struct event *event)
   struct thread parent = { .tid = 0 };
   if (known != NULL && known->leader->tid == parent_pid)
     {
-      if (!vague)
+      if (!unsure)
 	proc_maps_before (&processes->maps, known->leader);
       parent.process = known->leader->process;
       stpcpy (parent.comm,
@@ -219,7 +222,7 @@ on_fork (struct processes *processes, const struct event *event)
   child->process.mapped = parent.process.mapped;
   child->process.from_birth = parent.process.from_birth;
   child->process.losses = parent.process.losses;
-  if (vague)
+  if (unsure)
     threads_doubt (threads, child);
 
   /* A parent in another PID namespace has no number here.  */
@@ -235,7 +238,7 @@ static void
 on_exit_event (struct processes *processes, const struct event *event)
 {
   struct thread *thread = threads_find (&processes->threads, event->tid);
-  if (!processes->source->vague)
+  if (!event->maybe_lingers)
     dwfl_process_tracker_report_exit (processes->tracker, event->pid,
 				      event->tid);
   else if (thread != NULL)

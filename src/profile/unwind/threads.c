@@ -169,15 +169,6 @@ threads_add (struct threads *threads, pid_t pid, pid_t tid)
   return insert (threads, tid, leader);
 }
 
-struct thread *
-threads_get (struct threads *threads, pid_t pid, pid_t tid)
-{
-  struct thread *thread = threads_find (threads, tid);
-  if (thread != NULL && thread->leader->tid == pid)
-    return thread;
-  return threads_add (threads, pid, tid);
-}
-
 void
 threads_sweep (struct threads *threads,
 	       bool (*gone) (void *arg, const struct thread *thread))

@@ -74,9 +74,6 @@ struct thread *threads_find (const struct threads *threads, pid_t tid);
 /* Return a new thread TID of PID, in place of any that had its ID.  */
 struct thread *threads_add (struct threads *threads, pid_t pid, pid_t tid);
 
-/* Return thread TID of PID, adding it if need be.  */
-struct thread *threads_get (struct threads *threads, pid_t pid, pid_t tid);
-
 /* Forget THREAD after a while, as its last samples may still come.  */
 void threads_exit (struct threads *threads, struct thread *thread);
 

@@ -135,12 +135,12 @@ complete (struct unwinder *unwinder, struct stack *stack)
 /* Return whether the ID of EVENT's thread now has nothing to do with its
    earlier stacks.  */
 static bool
-ends_stacks (const struct source *source, const struct event *event)
+ends_stacks (const struct event *event)
 {
-  /* A fork makes up for a lost exit.  Sysprof shows an exec as a rename.  */
+  /* A fork makes up for a lost exit.  */
   return (
       event->type == EVENT_EXIT || event->type == EVENT_FORK
-      || (event->type == EVENT_COMM && (event->comm.exec || source->vague)));
+      || (event->type == EVENT_COMM && (event->comm.exec || event->comm.maybe_exec)));
 }
 
 static bool
@@ -248,7 +248,7 @@ on_event (struct sink *sink, const struct event *event)
 	writer->event (writer, event);
       struct completer *completer = unwinder->completer;
       if (completer != NULL && completer->forget != NULL
-	  && ends_stacks (unwinder->source, event))
+	  && ends_stacks (event))
 	completer->forget (completer, event->tid);
       processes_update (&unwinder->processes, event);
     }

@@ -333,6 +333,7 @@ write_state (struct pprof *p, enum thread_state state)
 {
   const char *name = state_frame (state);
   message_number (&p->item, LOCATION_ID, state_location (p, state));
+  message_number (&p->item, LOCATION_FOR_OTHERS, true);
   add_line (p, &(struct profile_function){ name, name, "", FUNCTION_STOP },
 	    &(struct profile_frame){ .source = "", .symbol = "" });
   end_item (p, PROFILE_LOCATION);

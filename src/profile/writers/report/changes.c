@@ -19,6 +19,8 @@
 /* A change counts from so many standard errors.  Of the hundreds of functions
    in a profile, some would reach three by chance.  */
 #define ERRORS 4
+/* A second test, which only has to bear that one out.  */
+#define FEWER_ERRORS 2
 /* Two runs also differ by more than their sampling, as caches and other work
    come in.  So it has to be this part of the function and of the whole.  */
 #define LEAST_OF_ITSELF 0.15
@@ -177,10 +179,11 @@ measure (struct comparison *c, int side)
   free (known);
 }
 
-/* Return whether AMOUNTS differ by more than chance, with the old one times
-   SCALE.  WHOLE is the new profile's weight.  */
+/* Return whether AMOUNTS differ by so many standard ERRORS, with the old one
+   times SCALE.  WHOLE is the new profile's weight.  */
 static bool
-differ (const struct amount amounts[N_SIDES], double scale, double whole)
+differ (const struct amount amounts[N_SIDES], double scale, double whole,
+	int errors)
 {
   double old = scale * amounts[OLD].weight, new = amounts[NEW].weight;
   double variance
@@ -189,7 +192,7 @@ differ (const struct amount amounts[N_SIDES], double scale, double whole)
      both would have if nothing had changed.  */
   double pooled = scale * (amounts[OLD].variance + amounts[NEW].variance);
   double gap = fabs (new - old);
-  return (gap * gap > ERRORS * ERRORS * MAX (variance, pooled)
+  return (gap * gap > errors * errors * MAX (variance, pooled)
 	  && gap > LEAST_OF_ITSELF * MIN (old, new)
 	  && gap > LEAST_OF_WHOLE * whole);
 }
@@ -228,22 +231,16 @@ judge (const struct comparison *c, struct change *change, int measure)
   double scale = whole / c->wholes[OLD].weight;
   change->size = (amounts[NEW].weight
 		  - (c->same_work ? 1 : scale) * amounts[OLD].weight);
+
+  /* If both did the same work, it also has to differ from the rest.  */
+  double old_rest = c->wholes[OLD].weight - amounts[OLD].weight;
+  double new_rest = whole - amounts[NEW].weight;
   if (!c->same_work)
-    change->real = differ (amounts, scale, whole);
+    change->real = differ (amounts, scale, whole, ERRORS);
   else
-    {
-      /* The share of what is most of a profile can hardly grow, but then that
-	 of the rest shrinks.  */
-      struct amount rest[N_SIDES];
-      for (int side = OLD; side < N_SIDES; side++)
-	rest[side] = (struct amount){
-	  c->wholes[side].weight - amounts[side].weight,
-	  c->wholes[side].variance - amounts[side].variance,
-	};
-      change->real = (differ (amounts, 1, whole)
-		      && (differ (amounts, scale, whole)
-			  || differ (rest, scale, whole)));
-    }
+    change->real
+	= (differ (amounts, 1, whole, ERRORS) && old_rest > 0 && new_rest > 0
+	   && differ (amounts, new_rest / old_rest, whole, FEWER_ERRORS));
 }
 
 static int
