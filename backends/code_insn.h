@@ -167,6 +167,11 @@ extern bool code_fp_distance (const Code_Machine *machine,
 			      GElf_Addr end, GElf_Addr addr, int32_t *distance)
     attribute_hidden;
 
+/* Make RULE, which is zeroed, the one at PC if the function there is seen to
+   keep a frame record.  It does not give the other saved registers.  */
+extern bool code_record_rule (Code_Text *text, GElf_Addr pc, bool activation,
+			      Ebl_Frame_Rule *rule) attribute_hidden;
+
 /* Whether PC is in the stub that starts a program or a thread.  */
 extern bool code_in_start_stub (Code_Text *text, GElf_Addr pc, bool activation)
     attribute_hidden;

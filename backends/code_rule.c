@@ -218,12 +218,12 @@ code_frame_rule (const Code_Machine *machine, const Ebl_Code *code,
       return true;
     }
   if (result.conflict)
-    return false;
+    return code_record_rule (&text, pc, activation, rule);
   if (!result.found)
     {
       walk.budget = MAX_INSNS;
       if (!code_prologue_caller (&walk, pc, activation, &result.caller))
-	return false;
+	return code_record_rule (&text, pc, activation, rule);
     }
   code_caller_rule (machine, &result.caller, rule);
   return true;

@@ -175,3 +175,34 @@ ret_before_plt:			#= cfa=r7+80 pc=[cfa-8] r3=[cfa-16]
 	nop
 	push 0x1000(%rip)
 	jmp *0x1002(%rip)
+
+# No return can be reached, and the prologue is far away.
+	.p2align 4, 0xcc
+at_record_entry:		#= cfa=r7+8 pc=[cfa-8]
+	push %rbp
+at_record_pushed:		#= cfa=r7+16 pc=[cfa-8] r6=[cfa-16]
+	mov %rsp, %rbp
+	jmp *%rax
+	.fill 10000, 1, 0x90
+	call *%rax
+ret_in_record:			#= cfa=r6+16 pc=[cfa-8] r3=? r6=[cfa-16] r12=? r13=? r14=? r15=?
+	mov -8(%rbp), %rax
+	jmp *%rax
+
+# The next function has nothing to do with that frame pointer.
+	sub $8, %rsp
+	jmp *%rax
+	.fill 4000, 1, 0x90
+	call *%rax
+ret_ignores_record:		#= unknown
+	jmp *%rax
+
+# Nor has one that keeps data there.
+	push %rbp
+	mov %rdi, %rbp
+	jmp *%rax
+	.fill 4000, 1, 0x90
+	call *%rax
+ret_data_in_fp:			#= unknown
+	mov -8(%rbp), %rax
+	jmp *%rax
