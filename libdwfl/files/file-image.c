@@ -271,6 +271,32 @@ __libdwfl_image_from_memory (struct file_image *image, const void *bytes,
 }
 
 Dwfl_Error internal_function
+__libdwfl_image_from_range (struct file_image *image, int fd,
+			    const struct stat *st, GElf_Off start,
+			    GElf_Xword size)
+{
+  if (size < sizeof (Elf64_Ehdr) || size > (GElf_Xword) st->st_size
+      || size > MIN (file_allowance (st), IMAGE_MAX_BYTES))
+    return DWFL_E_BADELF;
+  char *bytes = malloc (size);
+  if (bytes == NULL)
+    return DWFL_E_NOMEM;
+  struct stat after;
+  if (pread_retry (fd, bytes, size, start) != (ssize_t) size
+      || fstat (fd, &after) != 0 || !same_version (&after, st))
+    {
+      free (bytes);
+      return DWFL_E_FILE_CHANGED;
+    }
+
+  Dwfl_Error error = adopt (image, bytes, size);
+  image->st = *st;
+  image->start = start;
+  image->recent = changed_lately (st);
+  return error;
+}
+
+Dwfl_Error internal_function
 __libdwfl_image_clone (struct file_image *image, struct file_image *from)
 {
   /* Mapping it again is cheaper, if its path still leads to it.  But what

@@ -30,6 +30,13 @@ extern Dwfl_Error __libdwfl_image_from_memory (struct file_image *image,
 					       const void *bytes, size_t size)
     internal_function;
 
+/* Make IMAGE from a copy of the SIZE bytes at START of FD, whose status is
+   ST.  */
+extern Dwfl_Error __libdwfl_image_from_range (struct file_image *image, int fd,
+					      const struct stat *st,
+					      GElf_Off start, GElf_Xword size)
+    internal_function;
+
 /* Make IMAGE a second one of the file that FROM has.  */
 extern Dwfl_Error __libdwfl_image_clone (struct file_image *image,
 					 struct file_image *from)

@@ -23,6 +23,7 @@ struct file_image
   size_t size;
   char *path;	  /* Where it was opened, or NULL.  */
   struct stat st; /* As it was then.  */
+  GElf_Off start; /* Where it is in that file, which may be an archive.  */
   bool recent;	  /* Another write may have left ST as it is.  */
   const unsigned char *build_id;
   size_t build_id_len;

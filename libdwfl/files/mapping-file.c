@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <system.h>
 #include "files/debug-file.h"
+#include "files/mapping-archive.h"
 #include "files/mapping-file.h"
 #include "files/mapping-identity.h"
 #include "files/module-file.h"
@@ -19,6 +20,7 @@ struct search
   Dwfl *dwfl;
   struct elftab *elftab;
   pid_t task;
+  const Dwfl_Mapping *mapping;
   struct wanted wanted;
 
   struct dwfl_shared_file *file;
@@ -57,6 +59,9 @@ try_fd (struct search *search, int fd, const char *path,
   struct dwfl_shared_file *file = NULL;
   Dwfl_Error error
       = __libdwfl_elftab_open (search->elftab, wanted->name, fd, path, &file);
+  if (error == DWFL_E_BADELF)
+    error = __libdwfl_archive_member (search->elftab, wanted->name, fd,
+				      search->mapping, &file);
   if (transient_error (error))
     search->error = error;
   search->not_elf = (error == DWFL_E_BADELF && same && evidence == BY_INODE
@@ -137,8 +142,9 @@ try_descriptors (struct search *search, pid_t pid)
 }
 
 static bool
-try_process (struct search *search, pid_t pid, const Dwfl_Mapping *mapping)
+try_process (struct search *search, pid_t pid)
 {
+  const Dwfl_Mapping *mapping = search->mapping;
   char path[3 * PROC_ROOT_SIZE];
   const char *name = search->wanted.name;
   if (try_path (search, proc_root (path, pid), name, BY_INODE))
@@ -241,8 +247,9 @@ loose_module (const struct search *search, const Dwfl_Mapping *mapping)
 /* A custom find_elf may know places that we do not.  It is given a module that
    lasts only for the question.  */
 static bool
-try_callback (struct search *search, const Dwfl_Mapping *mapping)
+try_callback (struct search *search)
 {
+  const Dwfl_Mapping *mapping = search->mapping;
   const Dwfl_Callbacks *callbacks = search->elftab->common->callbacks;
   if (callbacks->find_elf == NULL
       || callbacks->find_elf == dwfl_process_tracker_find_elf
@@ -267,8 +274,9 @@ try_callback (struct search *search, const Dwfl_Mapping *mapping)
 }
 
 static bool
-try_vdso (struct search *search, const Dwfl_Mapping *mapping)
+try_vdso (struct search *search)
 {
+  const Dwfl_Mapping *mapping = search->mapping;
   struct dwfl_shared_file *file = NULL;
   const struct wanted *wanted = &search->wanted;
   Dwfl_Error error = __libdwfl_vdso (search->elftab, search->dwfl->view->pid,
@@ -286,13 +294,14 @@ try_vdso (struct search *search, const Dwfl_Mapping *mapping)
 }
 
 static bool
-try_own_places (struct search *search, const Dwfl_Mapping *mapping)
+try_own_places (struct search *search)
 {
+  const Dwfl_Mapping *mapping = search->mapping;
   if (strcmp (search->wanted.name, VDSO_NAME) == 0)
-    return try_vdso (search, mapping);
+    return try_vdso (search);
 
   pid_t pid = search->task;
-  if (pid > 0 && try_process (search, pid, mapping))
+  if (pid > 0 && try_process (search, pid))
     return true;
 
   /* What looks like another machine may have been a container on ours.  */
@@ -306,24 +315,26 @@ try_own_places (struct search *search, const Dwfl_Mapping *mapping)
 }
 
 static bool
-try_everywhere (struct search *search, const Dwfl_Mapping *mapping)
+try_everywhere (struct search *search)
 {
+  const Dwfl_Mapping *mapping = search->mapping;
   /* With nothing to check a file against, the user's word counts first.  */
   bool blind = mapping->inode == 0 && mapping->build_id_len == 0;
-  return ((blind && try_given_places (search))
-	  || try_own_places (search, mapping)
+  return ((blind && try_given_places (search)) || try_own_places (search)
 	  || ((mapping->flags & DWFL_MAPPING_SPARE_FD)
 	      && try_fd (search, mapping->fd, NULL, BY_INODE))
 	  || (!blind && try_given_places (search))
-	  || try_build_id_places (search) || try_callback (search, mapping));
+	  || try_build_id_places (search) || try_callback (search));
 }
 
 Dwfl_Error internal_function
 __libdwfl_mapping_file (Dwfl *dwfl, pid_t task, const Dwfl_Mapping *mapping,
 			struct dwfl_shared_file **filep)
 {
-  struct search search
-      = { .dwfl = dwfl, .elftab = dwfl->view->elftab, .task = task };
+  struct search search = { .dwfl = dwfl,
+			   .elftab = dwfl->view->elftab,
+			   .task = task,
+			   .mapping = mapping };
   __libdwfl_want (&search.wanted, dwfl, mapping);
 
   bool over = (((mapping->flags & DWFL_MAPPING_FD)
@@ -337,7 +348,7 @@ __libdwfl_mapping_file (Dwfl *dwfl, pid_t task, const Dwfl_Mapping *mapping,
       *filep = __libdwfl_recall_file (&search.wanted, dwfl);
       if (*filep != NULL)
 	return DWFL_E_NOERROR;
-      over = try_everywhere (&search, mapping);
+      over = try_everywhere (&search);
     }
 
   *filep = search.file;

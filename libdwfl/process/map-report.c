@@ -135,6 +135,8 @@ __libdwfl_map_report (struct dwfl_tracked *tracked, const Dwfl_Mapping *report)
 
   /* Where there is no segment, whatever runs is not the file's own code.  */
   struct dwfl_shared_file *file = mapping.file;
+  if (file != NULL)
+    mapping.offset -= file->contents.image.start;
   if (file != NULL && !file->missing && !choose_bias (tracked, &mapping, PF_X)
       && !(exec && choose_bias (tracked, &mapping, 0)))
     {

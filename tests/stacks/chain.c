@@ -9,7 +9,12 @@
 # define SIZE 72
 #endif
 
-void leaf (void);
+/* With MEMBER defined, the library needs no relocation.  */
+#ifdef MEMBER
+static
+#endif
+    void
+    leaf (void);
 void middle (void);
 void outer (void);
 
@@ -33,7 +38,12 @@ middle (void)
 # ifdef WAIT
   MUST (write (1, "\n", 1) == 1 && read (0, pad, 1) == 0);
 # endif
+# ifdef MEMBER
+  leaf ();
+  KEEP ();
+# else
   BURN leaf ();
+# endif
 }
 #endif
 

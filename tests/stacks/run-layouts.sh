@@ -4,7 +4,7 @@
 
 . "$srcdir/stacks/subr.sh"
 need_perf
-need ld.gold ld.lld mold musl-gcc
+need python3 ld.gold ld.lld mold musl-gcc
 
 mkdir bin
 compile -fPIC -c -o chain.o "$sources/chain.c"
@@ -51,16 +51,41 @@ printf '%s\n' .text '.balign 4096' '.globl hole' 'hole: .skip 4096' \
 gcc -shared -o hole.so far.o hole.s
 for how in reuse twice hole; do ln -s loader $how; done
 
+# Two libraries in a zip file, and one after other data.
+compile -fPIC -shared -nostdlib -DONLY_LIBRARY -DMEMBER -Wl,-e,middle \
+  -o one.so "$sources/chain.c"
+compile -fPIC -shared -nostdlib -DONLY_LIBRARY -DMEMBER -Wl,-e,middle \
+  -Dleaf=other -DSIZE=400 -fuse-ld=lld -o two.so "$sources/chain.c"
+strip -o bare.so one.so
+python3 - <<'END'
+import zipfile
+with zipfile.ZipFile('app.apk', 'w') as archive:
+    for start, name in enumerate(['one.so', 'two.so', 'bare.so'], 1):
+        member = zipfile.ZipInfo('lib/' + name)
+        padding = start * 32768 - archive.fp.tell() - 30 - len(member.filename)
+        member.extra = b'\x35\xd9' + (padding - 4).to_bytes(2, 'little')
+        member.extra += bytes(padding - 4)
+        archive.writestr(member, open(name, 'rb').read())
+END
+head -c 8192 /dev/zero | cat - one.so >bundle
+compile -o zipped "$sources/member.c"
+ln zipped bundled
+
 # shellcheck disable=SC2016
 record -- sh -ec 'for program in bin/*; do $program; done
   ./reuse reuse ./libbfd-library.so ./other.so
   ./twice twice ./liblld-library.so -
-  ./hole hole ./hole.so -'
+  ./hole hole ./hole.so -
+  ./zipped app.apk 32768 65536 98304; ./bundled bundle 8192'
 unwind
 
 for program in bin/*; do
   expect "${program#bin/}" leaf "$root;outer;middle;leaf"
 done
+expect zipped leaf "$root;call;middle;leaf"
+expect zipped other "$root;call;middle;other"
+expect zipped '\[bare.so\]' "$root;call;middle;[^;]+"
+expect bundled leaf "$root;call;middle;leaf"
 expect reuse leaf "$root;first;middle;leaf"
 expect reuse other "$root;second;middle;other"
 for how in twice hole; do
