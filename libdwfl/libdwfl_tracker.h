@@ -415,6 +415,42 @@ extern int dwfl_perf_sample_retired (Dwfl *dwfl, Dwfl_Perf_Sample *sample,
 				     Dwarf_Word *regs)
     __nonnull_attribute__ (2, 3);
 
+typedef struct
+{
+  Dwarf_Addr start;
+  const void *bytes;
+  size_t size;
+} Dwfl_Stack_Copy;
+
+/* What else was recorded at the very moment of a sample.  Any of it may be
+   left zero.  */
+typedef struct
+{
+  size_t size;
+  /* The thread's other stacks, such as the one that a signal interrupted.  */
+  const Dwfl_Stack_Copy *copies;
+  size_t n_copies;
+  /* The user part of the kernel's frame-pointer chain, from the sampled pc on.
+   */
+  const uint64_t *chain;
+  size_t chain_depth;
+  /* In Go's runtime on x86_64: m.curg.sched.sp, m.curg.sched.pc and
+     m.g0.sched.sp.  */
+  Dwarf_Addr goroutine_sp;
+  Dwarf_Addr goroutine_pc;
+  Dwarf_Addr system_sp;
+} Dwfl_Other_Stacks;
+
+/* Like dwfl_perf_sample_getpcs, but go on in OTHERS where that stops at the
+   end of the copy or at a switch of stacks.  The further frames are exact.
+   This is slower, so call it only after such a stop.  Returns 0, and changes
+   neither the arrays nor the stop reason, if OTHERS are of no use.  */
+extern ssize_t
+dwfl_perf_sample_follow (Dwfl *dwfl, const Dwfl_Perf_Sample *sample,
+			 const Dwfl_Other_Stacks *others, Dwarf_Addr *pcs,
+			 Dwfl_Frame_Detail *details, size_t max)
+    __nonnull_attribute__ (2, 3, 4);
+
 typedef enum
 {
   DWFL_STOP_ERROR = 0,	    /* A bad argument, or no memory.  */

@@ -77,13 +77,15 @@ in_plt (struct rule_compiler *c, GElf_Addr addr)
 static enum rule_kind
 classify_call (struct rule_compiler *c, GElf_Addr addr)
 {
-  GElf_Addr target;
+  GElf_Addr target, site;
   struct cfi_row row;
   switch (c->arch->code_reader->call_before (&c->code.code, addr, &target))
     {
     case EBL_CALL_NONE:
       return RULE_NO_CALL;
     case EBL_CALL_DIRECT:
+      site = __libdwfl_go_switch_site (c, target);
+      c->rule->pc.offset = site != 0 ? site - addr : 0;
       if (find_row (c, target, true, &row) && !in_plt (c, target))
 	return RULE_CALLS_CFI;
       FALLTHROUGH;

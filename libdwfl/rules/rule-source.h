@@ -85,6 +85,12 @@ find_row (struct rule_compiler *c, GElf_Addr addr, bool activation,
 extern bool __libdwfl_is_coroutine_base (struct rule_compiler *c,
 					 GElf_Addr addr) internal_function;
 
+/* If the function at START is of Go's runtime, and has just one call of a
+   function that switches stacks, return where that returns to.  Otherwise
+   return 0.  */
+extern GElf_Addr __libdwfl_go_switch_site (struct rule_compiler *c,
+					   GElf_Addr start) internal_function;
+
 extern rule_source __libdwfl_go_source attribute_hidden;
 extern rule_source __libdwfl_eh_frame_source attribute_hidden;
 extern rule_source __libdwfl_debug_frame_source attribute_hidden;

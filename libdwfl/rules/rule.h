@@ -21,7 +21,8 @@ enum rule_kind
   RULE_UNMAPPED, /* Nothing executable is mapped there.  */
   RULE_UNLISTED, /* No module is there, but generated code may be.  */
 
-  /* The answers to LOOKUP_CALL, besides RULE_NOT_CODE.  */
+  /* The answers to LOOKUP_CALL, besides RULE_NOT_CODE.  The offset in PC, if
+     not 0, leads to the callee's __libdwfl_go_switch_site.  */
   RULE_NO_CALL,
   RULE_CALLS_CFI,   /* A direct call of a function that has CFI.  */
   RULE_CALLS_OTHER, /* Any other call.  */
@@ -30,6 +31,18 @@ enum rule_kind
      pc and sp, and they belong together.  Its others are those of the map, and
      RULE_DEAD_END.  */
   RULE_ADJUST,
+};
+
+/* Where a frame is, if its function has changed stacks since it was called.
+   For all but SWITCH_BY_REGISTER the rule is a RULE_DEAD_END, and its CFA and
+   PC hold once the frame is found.  */
+enum stack_switch
+{
+  SWITCH_NONE,
+  SWITCH_BY_REGISTER, /* The rule says so itself.  */
+  SWITCH_GOROUTINE,   /* At the stack pointer that the goroutine has saved.  */
+  SWITCH_MORESTACK,   /* Gone, but the goroutine has saved its caller.  */
+  SWITCH_CALLBACK,    /* On the thread's own stack, where C has called Go.  */
 };
 
 /* An Ebl_Frame_Rule as it is kept.  A file has few that differ, and each is
@@ -51,6 +64,9 @@ struct dwfl_rule
   bool after_clone;
   /* The return address has a pointer authentication code.  */
   bool signed_pc;
+  /* The frame pointer is at this frame's record, whatever CFA is based on.  */
+  bool has_record;
+  uint8_t stack_switch;
   uint8_t nregs;
   Ebl_Reg_Rule cfa;
   Ebl_Reg_Rule pc;

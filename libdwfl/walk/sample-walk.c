@@ -174,6 +174,9 @@ __libdwfl_walk_step (struct sample_walk *walk, const struct dwfl_rule *rule,
      language runtimes.  Those keep frame pointers.  */
   const struct frame_state before = walk->state;
   Dwfl_Stop_Reason stop = step_by_rule (walk, rule);
+  if (rule->stack_switch != SWITCH_NONE && stop > DWFL_STOP_COMPLETE
+      && stop != WALK_ON)
+    return DWFL_STOP_NO_UNWIND_INFO;
   if (stop != DWFL_STOP_NO_UNWIND_INFO)
     return stop;
   walk->state = before;

@@ -148,6 +148,8 @@ expect faults main.leaf \
 # The word above a switch of stacks is stale.
 expect garbage 'runtime.(systemstack|morestack)(\.abi0)?;runtime.(gc[A-Z]|newstack|\(\*mheap).*' \
   '\[no unwind info\];runtime.(systemstack|morestack).*'
+# The scheduler's stack starts afresh.
+never '^garbage;.+;runtime\.mcall;runtime'
 
 # Generated code is crossed by frame pointers, out to the runtime and beyond.
 grep -aF '[anon] ' folded >generated

@@ -12,6 +12,7 @@ USUAL = IP | TID | TIME | CHAIN | REGS | STACK
 KERNEL, USER, USER_DEFERRED = 2**64 - 128, 2**64 - 512, 2**64 - 640
 HOSTNAME, RELEASE, ARCH, NAMES, DIR_FORMAT = 3, 4, 6, 12, 24
 EXCLUDE_USER, EXCLUDE_KERNEL, NO_USER_CHAIN = 1 << 4, 1 << 5, 1 << 22
+CALL_STACK = 1 << 11
 ZSTD_START = b'\x28\xb5\x2f\xfd\0\x58'
 
 
@@ -89,7 +90,7 @@ class Writer:
 
     def __init__(self, fields=USUAL, mask=0xff0fff, order='<', number=1,
                  config=0, attr_size=128, room=8192, old_mmap=False,
-                 inherit=False, pmu=1, flags=0):
+                 inherit=False, pmu=1, flags=0, branch_type=0):
         vars(self).update(locals())
 
     def pack(self, layout, *values):
@@ -106,7 +107,9 @@ class Writer:
         group_with_all, branch_index_and_counters = 0x1f, 0xa0000
         attr = self.pack('IIQQQQ8s24xQQ', self.pmu, self.attr_size,
                          self.config, 1000, self.fields, group_with_all,
-                         bytes(flags), branch_index_and_counters, self.mask)
+                         bytes(flags),
+                         branch_index_and_counters | self.branch_type,
+                         self.mask)
         return attr.ljust(128, b'\0').ljust(self.attr_size, b'\x55')[
             :self.attr_size]
 
@@ -121,6 +124,8 @@ class Writer:
         regs = [value for n, value in event.regs.items() if self.mask >> n & 1]
         stack = event.stack[:self.room]
         group = getattr(event, 'group', [(55, 2), (66, 5)])
+        calls = getattr(event, 'calls', [(1, 2), (3, 4), (5, 6)])
+        branches = [word for call in calls for word in (*call, 0)]
         return self.select(
             (IDENTIFIER, words(self.number)), (IP, words(event.ip)),
             (TID, self.pack('ii', event.pid, event.tid)),
@@ -132,7 +137,8 @@ class Writer:
                                              for word in (count, id, 0)))),
             (CHAIN, words(len(event.chain), *event.chain)),
             (RAW, self.pack('I12s', 12, b'raw')),
-            (BRANCH, words(3, *range(13))), (REGS, words(event.abi, *regs)),
+            (BRANCH, words(len(calls), 0, *branches, *range(len(calls)))),
+            (REGS, words(event.abi, *regs)),
             (STACK, words(self.room) + stack.ljust(self.room, b'\xee')
              + words(len(stack))), (WEIGHT, words(9)), (SOURCE, words(10)))
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import perfdata as p
 from harness import (FOLDED, PATIENCE, RECORD, ZSTD, TestCase, build, changed,
-                     events, needs_zstd, record, samples, stacks_of, start,
-                     total)
+                     events, needs_zstd, parse, record, samples, stacks_of,
+                     start, total)
 from perfdata import Writer
 
 EVERY_FIELD = (1 << 17) - 1
@@ -145,9 +145,9 @@ class Layouts(TestCase):
             stack, = self.fold(writer.file(writer.events([last, *others])))
             self.assertEqual(stack.split(';')[1], start_of_stack)
 
-    def fold_chains(self, *changes, **variant):
+    def fold_chains(self, *changes, fields=p.CHAIN, **variant):
         """Fold the run's mappings and a late sample, so changed."""
-        writer = Writer(fields=p.IP | p.TID | p.TIME | p.CHAIN, **variant)
+        writer = Writer(fields=p.IP | p.TID | p.TIME | fields, **variant)
         last = self.leaf_sample()
         return self.fold(writer.file(writer.events([
             *(e for e in events() if e.kind not in (p.SAMPLE, p.ROUND)),
@@ -161,12 +161,85 @@ class Layouts(TestCase):
                if 0 <= e.ip - code.start < code.size]
         return own[len(own) // 2]
 
-    def test_deferred_chains(self):
+    def leaf_stack(self):
         self.tool(Writer().file(self.data), '--debug')
         leaf = self.leaf_sample()
         trace = re.search(rf'  frame 0: pc {leaf.ip:#x} .*\n(  frame.*\n)+',
                           self.said)[0]
-        whole = [int(pc, 16) for pc in re.findall(r'pc (\w+)', trace)]
+        return [int(pc, 16) for pc in re.findall(r'pc (\w+)', trace)]
+
+    def test_branch_call_stacks(self):
+        """With --call-graph lbr, the chain has only the leaf right."""
+        leaf, *returns = self.leaf_stack()
+        calls = [(pc - 2, leaf) for pc in returns]
+        whole = r'^a;_start;.*;main;outer;middle;leaf_a'
+        user = {'chain': [p.USER, leaf, returns[2]], 'calls': calls}
+        kernel = {'misc': 1, 'ip': IN_KERNEL,
+                  'chain': [p.KERNEL, IN_KERNEL, p.USER, leaf],
+                  'calls': [(IN_KERNEL, IN_KERNEL), *calls]}
+        for fields in (p.CHAIN | p.BRANCH, p.BRANCH):
+            for sample, pattern in (
+                    (user, whole + '$'), (kernel, whole + r';[^;]*_\[k\]$'),
+                    ({**user, 'calls': calls[:2]},
+                     r'^a;\[truncated\];outer;middle;leaf_a$')):
+                stack, = self.fold_chains(sample, fields=fields,
+                                          branch_type=p.CALL_STACK)
+                self.assertRegex(stack, pattern)
+
+        # Those of perf record -b are any branches.
+        stack, = self.fold_chains(user, fields=p.BRANCH)
+        self.assertRegex(stack, r'^a;\[no unwind info\];leaf_a$')
+
+    def test_kernel_modules(self):
+        """A function is named only by the file with the recorded ID."""
+        Path('driver.s').write_text(
+            'first: .skip 32; .size first, 32\n'
+            'second: .skip 32; .size second, 32\n'
+            '.section .text.cold, "ax"; cold: .skip 32; .size cold, 32\n')
+        bits = bytes(range(20))
+        subprocess.run(['cc', '-r', '-nostdlib', '-o', 'driver.ko', 'driver.s',
+                        f'-Wl,--build-id=0x{bits.hex()}'], check=True)
+        path = Path('driver.ko').resolve()
+        base = 0xffffffffc0100000
+        writer = Writer(fields=p.IP | p.TID | p.TIME | p.CHAIN, old_mmap=True)
+        modules = [
+            p.Event(kind=p.MMAP2, misc=1, pid=-1, tid=0, time=0, start=start,
+                    size=0x3000, offset=0, name=name)
+            for start, name in ((base, bytes(path)), (base + 4096, b'[next]'))]
+        sample = changed(
+            self.leaf_sample(), pid=0, tid=0, misc=1,
+            chain=[p.KERNEL, base + 40, base + 8, base + 72, base + 5000])
+        for recorded, frames in (
+                (bits, 'first_[k];second_[k]'),
+                (bits[::-1], '[driver.ko]_[k];[driver.ko]_[k]')):
+            stack, = self.fold(writer.file(
+                writer.events([*modules, sample]),
+                {2: writer.build_id(path, recorded),
+                 p.HOSTNAME: writer.string('elsewhere')}))
+            self.assertEqual(stack,
+                             f'swapper;[next]_[k];[driver.ko]_[k];{frames}')
+
+    def test_chain_beside_copy(self):
+        """It is followed past the copy's end, but skips no caller."""
+        build('framed', '-O0', '-fno-omit-frame-pointer')
+        run = parse(record('./framed spin', output='-'))
+        for sample in samples(run):
+            sample.chain, at = [p.USER, sample.ip], sample.regs[6]
+            while 0 <= at - sample.regs[7] <= len(sample.stack) - 16:
+                at, pc = struct.unpack_from('<QQ', sample.stack,
+                                            at - sample.regs[7])
+                sample.chain.append(pc)
+            # As if it went on, past the C library's frames that have none.
+            sample.chain.append(sample.chain[-2])
+        writer = Writer(room=8)
+        stacks = self.fold(writer.file(writer.events(run)))
+        self.assertGreaterEqual(total(stacks, 'leaf_a$'), 10)
+        cut_in_libc = r';\[truncated\];[^;]+;main;outer;middle;leaf_a$'
+        self.assertGreaterEqual(total(stacks, cut_in_libc),
+                                total(stacks, 'leaf_a$') * 0.9, stacks)
+
+    def test_deferred_chains(self):
+        leaf, whole = self.leaf_sample(), self.leaf_stack()
 
         def sample(cookie, **more):
             return {'misc': 1, 'chain': [p.KERNEL, IN_KERNEL, p.USER_DEFERRED,

@@ -37,7 +37,7 @@ static void
 compare_file (const char *path, Dwfl_Module *mod, Ebl *ebl,
 	      const GElf_Phdr *text)
 {
-  size_t rows = 0, agree = 0;
+  size_t rows = 0, agree = 0, dead_ends = 0;
   for (GElf_Addr at = 0; at < text->p_filesz; at += STRIDE)
     {
       GElf_Addr addr = text->p_vaddr + at;
@@ -56,7 +56,11 @@ compare_file (const char *path, Dwfl_Module *mod, Ebl *ebl,
       CHECK (
 	  __libdwfl_compile_rule (mod, ebl, addr, LOOKUP_ACTIVATION, &buffer)
 	  == 0);
-      if (buffer.rule.kind != RULE_STEP || buffer.rule.signal)
+      dead_ends += (buffer.rule.kind == RULE_DEAD_END
+		    && (function.flags & GO_WRITES_SP));
+      /* Code can be read only from where an instruction starts.  */
+      if (buffer.rule.kind != RULE_STEP || buffer.rule.signal
+	  || buffer.rule.source == DWFL_UNWOUND_EBL)
 	continue;
       CHECK (same (&buffer.rule.cfa, &row.rule.cfa)
 	     && same (&buffer.rule.pc, &row.rule.pc));
@@ -66,8 +70,7 @@ compare_file (const char *path, Dwfl_Module *mod, Ebl *ebl,
   printf ("%s: %zu of %zu rules step, and agree\n", path, agree, rows);
   CHECK (rows > 10000 && agree > rows * 97 / 100);
   CHECK (rule_of (mod, ebl, text, "runtime.goexit")->kind == RULE_OUTERMOST);
-  CHECK (rule_of (mod, ebl, text, "runtime.systemstack")->kind
-	 == RULE_DEAD_END);
+  CHECK (dead_ends > 10);
   CHECK (rule_of (mod, ebl, text, "runtime.sigtramp")->kind == RULE_STEP);
 
   /* Before this made-up call, AArch64's link register is pushed.  */

@@ -45,8 +45,9 @@ struct late_copy
 /* What the BPF program has put in place of a sample's own stack copy.  */
 struct deep_copy
 {
-  uint32_t process; /* Its key for a hint, or 0 if the stack takes none.  */
-  uint32_t size;    /* How much it tried to copy.  */
+  uint32_t process; /* Its key for a hint.  */
+  uint32_t size;    /* How much it tried to copy, or 0 if it knew the end.  */
+  Dwfl_Other_Stacks *others; /* Or NULL.  */
 };
 
 struct sample
@@ -66,11 +67,14 @@ struct sample
   struct late_copy late;
   struct deep_copy deep;
   /* Chains that came unwound, innermost first and without context markers.
-     USER_CHAIN is used only where there is no stack copy.  */
+     USER_CHAIN is used only where the stack copy ends, or there is none.  */
   const uint64_t *kernel_chain;
   size_t kernel_depth;
   const uint64_t *user_chain;
   size_t user_depth;
+  /* USER_CHAIN is from the CPU's record of branches, so it has the addresses
+     of calls and not those that they return to.  */
+  bool call_sites;
   /* No chain was recorded, so the chains hold only the sampled address.  */
   bool address_only;
   /* For a precise event, the user instruction that had just run, or else 0. */

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <time.h>
 #include "gaps.h"
+#include "kernel-modules.h"
 #include "stack.h"
 
 /* What a writer may need to know of the run.  It outlives the writer.  */
@@ -24,6 +25,7 @@ struct writer_setup
   /* A kernel symbol and the address that it had, if the recording says.  */
   const char *kernel_anchor;
   uint64_t kernel_anchor_address;
+  const struct kernel_modules *kernel_modules; /* Or NULL.  */
   int64_t start_time; /* In nanoseconds since the epoch, or 0.  */
   clockid_t clock;    /* That of the events' times, or PERF_OWN_CLOCK.  */
   /* The header of the input, if that is a Sysprof stream.  */

@@ -18,6 +18,7 @@
 #include "bpf-copy.h"
 #include "bpf-program.h"
 #include "btf.h"
+#include "go-tls.h"
 
 enum
 {
@@ -41,6 +42,8 @@ struct bpf_copy
   int program;
   char *buffers;
   size_t n_cpus;
+  Dwfl_Other_Stacks others; /* Of the last sample.  */
+  Dwfl_Stack_Copy other_copies[PARTS - 1];
   struct reader
   {
     struct stack_copy *noted; /* For the next record.  */
@@ -104,43 +107,79 @@ screen (struct completer *completer, int cpu,
   return !is_note;
 }
 
-/* Return how many bytes of STACK there are up to the last that was read.  */
-static size_t
-mend_holes (struct stack_copy *stack)
+/* Return PART of STACK, up to the last of its chunks that was read.  */
+static Dwfl_Stack_Copy
+take_part (struct stack_copy *stack, int part)
 {
-  size_t skip = stack->sp % CHUNK;
-  size_t chunks = (skip + stack->size + CHUNK - 1) / CHUNK;
-  while (chunks > 0 && stack->unread[chunks - 1] != 0)
-    chunks--;
+  const struct copy_part *wanted = &stack->parts[part];
+  size_t first = part > 0 ? stack->parts[part - 1].end : 0;
+  size_t end = MIN (wanted->end, MAX_CHUNKS);
+  while (end > first && stack->unread[end - 1] != 0)
+    end--;
+  if (end <= first)
+    return (Dwfl_Stack_Copy){ .start = wanted->sp };
+
   /* A page that is swapped out leaves a hole too.  Zeros there would pass for
      the end of the stack.  */
-  for (size_t i = 0; i < chunks; i++)
+  for (size_t i = first; i < end; i++)
     if (stack->unread[i] != 0)
       memset (stack->chunks + i * CHUNK, 0xa5, CHUNK);
-  return chunks > 0 ? MIN (stack->size, chunks * CHUNK - skip) : 0;
+  size_t skip = wanted->sp % CHUNK;
+  return (Dwfl_Stack_Copy){ wanted->sp, stack->chunks + first * CHUNK + skip,
+			    MIN (wanted->size, (end - first) * CHUNK - skip) };
+}
+
+/* Return the parts of STACK but for OWN, as far as they fit in ROOM.  */
+static Dwfl_Other_Stacks *
+take_others (struct bpf_copy *copy, struct stack_copy *stack, int own,
+	     size_t room)
+{
+  size_t count = 0;
+  for (int part = 0; part < PARTS; part++)
+    if (part != own && stack->parts[part].size != 0)
+      {
+	Dwfl_Stack_Copy *other = &copy->other_copies[count++];
+	*other = take_part (stack, part);
+	other->size = MIN (other->size, room);
+	room -= other->size;
+      }
+  if (count == 0)
+    return NULL;
+  copy->others = (Dwfl_Other_Stacks){ .size = sizeof copy->others,
+				      .copies = copy->other_copies,
+				      .n_copies = count,
+				      .goroutine_sp = stack->goroutine_sp,
+				      .goroutine_pc = stack->goroutine_pc,
+				      .system_sp = stack->system_sp };
+  return &copy->others;
 }
 
 static void
-capture (struct completer *completer __attribute__ ((unused)),
-	 struct event *event, struct capture *capture)
+capture (struct completer *completer, struct event *event,
+	 struct capture *capture)
 {
   struct sample *sample = &event->sample;
   struct stack_copy *stack = capture->attachment;
-  if (stack == NULL || sample->user.n_regs == 0
-      || stack->sp != sample_sp (&sample->user))
+  if (stack == NULL || sample->user.n_regs == 0)
     return;
-  size_t size = mend_holes (stack);
-  if (size == 0)
+  int part = stack->parts[PART_SIGNAL].size != 0 ? PART_SIGNAL : PART_MAIN;
+  size_t asked = stack->parts[part].size;
+  Dwfl_Stack_Copy own = take_part (stack, part);
+  if (own.start != sample_sp (&sample->user) || own.size == 0)
     return;
 
   size_t most = capture->room + CREDIT_PER_SAMPLE;
-  sample->user.stack = stack->chunks + stack->sp % CHUNK;
-  sample->user.stack_size = MIN (size, most);
-  sample->short_copy = size < stack->size;
-  if (size <= most)
-    sample->deep = (struct deep_copy){ stack->process, stack->size };
+  bool guessed = stack->guessed && part == PART_MAIN;
+  sample->user.stack = own.bytes;
+  sample->user.stack_size = MIN (own.size, most);
+  sample->short_copy = own.size < asked;
+  sample->deep = (struct deep_copy){
+    stack->process, guessed && own.size <= most ? asked : 0,
+    take_others ((struct bpf_copy *) completer, stack, part,
+		 most - sample->user.stack_size)
+  };
   /* Get a hint before many more copies are made without.  */
-  capture->urgent = stack->process != 0 && stack->size == MAX_DEEP_COPY;
+  capture->urgent = guessed && asked == MAX_DEEP_COPY;
 }
 
 static void
@@ -182,21 +221,28 @@ size_needed (const struct stack *stack)
 }
 
 /* Nothing is added here.  Just tell the program if it copied too little for
-   STACK, or far too much.  */
+   STACK, or far too much, or did not find its goroutine.  */
 static size_t
 complete (struct completer *completer, const struct stack *stack,
 	  Dwarf_Addr *pcs __attribute__ ((unused)), Dwfl_Frame_Detail *details,
 	  size_t max __attribute__ ((unused)))
 {
   const struct deep_copy *deep = &stack->event->sample.deep;
-  size_t size = deep->process != 0 ? size_needed (stack) : deep->size;
+  int hints = ((struct bpf_copy *) completer)->setup.hints;
+  int64_t go_tls;
+  if (deep->process != 0 && deep->others == NULL
+      && go_tls_offset (stack, &go_tls))
+    map_set (hints, &(struct hint_key){ deep->process, REGION_GO_TLS },
+	     &go_tls);
+
+  size_t size = deep->size != 0 ? size_needed (stack) : 0;
   if (size != deep->size)
     {
       struct hint_key key = { deep->process, details[0].sp >> HINT_SHIFT };
       uint64_t end = details[0].sp + size;
       /* No stack pointer of the region may find the end too far away.  */
       end = MIN (end, (key.region << HINT_SHIFT) + MAX_DEEP_COPY);
-      map_set (((struct bpf_copy *) completer)->setup.hints, &key, &end);
+      map_set (hints, &key, &end);
     }
   return 0;
 }
@@ -274,10 +320,14 @@ find_offsets (struct program_setup *setup)
   setup->task_thread_pointer = btf_offset (
       btf, HOST_MACHINE == EM_AARCH64 ? "task_struct.thread.uw.tp_value"
 				      : "task_struct.thread.fsbase");
+  setup->task_signal_stack = btf_offset (btf, "task_struct.sas_ss_sp");
+  setup->task_signal_stack_size = btf_offset (btf, "task_struct.sas_ss_size");
   setup->mm_start_stack = btf_offset (btf, "mm_struct.start_stack");
   btf_close (btf);
   errno = ENODATA;
   return (setup->regs_sp >= 0 && setup->task_mm >= 0
+	  && setup->task_signal_stack >= 0
+	  && setup->task_signal_stack_size >= 0
 	  && setup->task_thread_pointer >= 0 && setup->mm_start_stack >= 0);
 }
 

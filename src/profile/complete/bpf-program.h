@@ -38,14 +38,37 @@ struct hint_key
   uint64_t region;
 };
 
+/* The hint for this region is instead how far from the thread pointer Go keeps
+   the running goroutine.  Without one, that is the word just below.  */
+#define REGION_GO_TLS (-1)
+
+/* The stacks of a thread, in the order of their chunks.  */
+enum
+{
+  PART_SIGNAL, /* That of sigaltstack, if it is in use.  */
+  PART_GO,     /* Of a goroutine's and its thread's, the one not in use.  */
+  PART_MAIN,   /* The one in use, or that the signal has interrupted.  */
+  PARTS
+};
+
+struct copy_part
+{
+  uint64_t sp;
+  uint32_t size; /* From SP up, or 0.  */
+  uint32_t end;	 /* The number of the chunk after its last.  */
+};
+
 struct stack_copy
 {
   uint64_t next; /* The position after it.  */
-  uint64_t sp;
-  uint32_t size;       /* From SP up.  */
-  uint32_t process;    /* For a hint, or 0 if the stack needs none.  */
+  struct copy_part parts[PARTS];
+  uint64_t goroutine_sp; /* See Dwfl_Other_Stacks.  */
+  uint64_t goroutine_pc;
+  uint64_t system_sp;
+  uint32_t process;
+  uint32_t guessed;    /* The size of PART_MAIN may need a hint.  */
   uint8_t unread[296]; /* For each chunk, not 0 if it could not be read.  */
-  char chunks[];       /* The first is the one that holds SP.  */
+  char chunks[];       /* A part's first is the one that holds its SP.  */
 };
 
 /* Positions only grow.  A copy starts at its position modulo the buffer's
@@ -86,12 +109,14 @@ struct program_setup
   int regs_sp;
   int task_mm;
   int task_thread_pointer;
+  int task_signal_stack;
+  int task_signal_stack_size;
   int mm_start_stack;
 };
 
 enum
 {
-  MAX_PROGRAM = 192
+  MAX_PROGRAM = 512
 };
 
 /* Write the program to CODE, and return its length.  */

@@ -123,6 +123,16 @@ string_size (const char *string)
   return string != NULL ? strlen (string) + 1 : 0;
 }
 
+static size_t
+others_size (const Dwfl_Other_Stacks *others)
+{
+  size_t size = 0;
+  for (size_t i = 0; others != NULL && i < others->n_copies; i++)
+    size += (sizeof *others + sizeof *others->copies
+	     + aligned (others->copies[i].size));
+  return size;
+}
+
 /* Return the most that ENTRY can take in a buffer.  */
 static size_t
 size_bound (const struct entry *entry)
@@ -134,6 +144,7 @@ size_bound (const struct entry *entry)
 	      + event->sample.user_depth)
 		 * 8
 	     + mirror_bound (event->sample.user.stack_size)
+	     + others_size (event->sample.deep.others)
 	     + mirror_bound (event->sample.late.size));
   else if (event->type == EVENT_MMAP)
     size += string_size (event->mmap.name);
@@ -175,6 +186,18 @@ append_stack (struct backlog *backlog, const struct item *item,
   return packed;
 }
 
+static Dwfl_Other_Stacks *
+append_others (struct buffer *buffer, const Dwfl_Other_Stacks *others)
+{
+  Dwfl_Other_Stacks *kept = append (buffer, others, sizeof *others);
+  Dwfl_Stack_Copy *copies
+      = append (buffer, others->copies, others->n_copies * sizeof *copies);
+  for (size_t i = 0; i < others->n_copies; i++)
+    copies[i].bytes = append (buffer, copies[i].bytes, copies[i].size);
+  kept->copies = copies;
+  return kept;
+}
+
 static void
 append_sample (struct backlog *backlog, struct item *item)
 {
@@ -185,6 +208,9 @@ append_sample (struct backlog *backlog, struct item *item)
       = append (&backlog->filling, sample->user_chain, sample->user_depth * 8);
   sample->kernel_chain = append (&backlog->filling, sample->kernel_chain,
 				 sample->kernel_depth * 8);
+  if (sample->deep.others != NULL)
+    sample->deep.others
+	= append_others (&backlog->filling, sample->deep.others);
   user->regs = append (&backlog->filling, user->regs, user->n_regs * 8);
   user->stack = append_stack (backlog, item, user->stack, user->stack_size);
   sample->late.stack

@@ -16,6 +16,7 @@
 #include "../common/host.h"
 #include "../complete/bpf-copy.h"
 #include "advice.h"
+#include "go-target.h"
 #include "sampler.h"
 #include "trigger.h"
 
@@ -373,6 +374,9 @@ sampler_open (struct sampler *sampler, const struct live_options *options,
     check_bpf (sampler, _("cannot connect the program to the rings"),
 	       connect_bpf (sampler, &sampler->rings[i]));
 
+  /* The chain leads to a goroutine's stack, but takes time for each frame.  */
+  if (sampler->bpf == NULL && targets_go (options))
+    sampler->attr[SAMPLES].exclude_callchain_user = 0;
   if (options->stack_size == 0 && sampler->bpf == NULL
       && sampler->rings[SAMPLES].size < 16 * DEFAULT_STACK_SIZE)
     sampler->attr[SAMPLES].sample_stack_user = SMALL_STACK_SIZE;

@@ -9,6 +9,7 @@
 #include "../common/clock.h"
 #include "../common/hex.h"
 #include "kallsyms.h"
+#include "kernel-module.h"
 #include "kernel.h"
 
 #define BUILD_ID_SIZE 20
@@ -60,8 +61,8 @@ since_boot (int64_t wall_time)
   return wall_time >= clock_ns (CLOCK_REALTIME) - clock_ns (CLOCK_BOOTTIME);
 }
 
-const char *
-kernel_find (struct kernel *kernel, const struct writer_setup *setup,
+static const char *
+find_listed (struct kernel *kernel, const struct writer_setup *setup,
 	     uint64_t address, uint64_t *offset)
 {
   /* A kernel lies elsewhere in each boot, so a recording from another boot
@@ -87,9 +88,52 @@ kernel_find (struct kernel *kernel, const struct writer_setup *setup,
   return kallsyms_find (kernel->running, address, offset);
 }
 
+const struct kernel_module *
+kernel_module_at (const struct writer_setup *setup, uint64_t address)
+{
+  /* The recorded size includes a module's data, which lies elsewhere since
+     Linux 6.4.  So the ranges can overlap, and the nearest start decides.  */
+  const struct kernel_modules *modules = setup->kernel_modules;
+  const struct kernel_module *best = NULL;
+  for (size_t i = 0; modules != NULL && i < modules->count; i++)
+    {
+      const struct kernel_module *module = &modules->list[i];
+      if (module->start <= address && address < module->end
+	  && (best == NULL || module->start >= best->start))
+	best = module;
+    }
+  return best;
+}
+
+const char *
+kernel_find (struct kernel *kernel, const struct writer_setup *setup,
+	     uint64_t address, uint64_t *offset)
+{
+  const struct kernel_module *module = kernel_module_at (setup, address);
+  if (module == NULL)
+    return find_listed (kernel, setup, address, offset);
+
+  size_t count = setup->kernel_modules->count;
+  if (kernel->n_files < count)
+    kernel->files = xrealloc (kernel->files, count * sizeof *kernel->files);
+  while (kernel->n_files < count)
+    kernel->files[kernel->n_files++] = (struct module_file){ 0 };
+  struct module_file *file
+      = &kernel->files[module - setup->kernel_modules->list];
+  const char *name = module_file_find (file, module, address, offset);
+
+  /* Modules are loaded in another order in each boot.  */
+  if (name == NULL && (setup->live || since_boot (setup->start_time)))
+    name = find_listed (kernel, setup, address, offset);
+  return name;
+}
+
 void
 kernel_end (struct kernel *kernel)
 {
+  for (size_t i = 0; i < kernel->n_files; i++)
+    module_file_end (&kernel->files[i]);
+  free (kernel->files);
   kallsyms_free (kernel->saved);
   kallsyms_free (kernel->running);
 }

@@ -12,6 +12,8 @@ struct kernel
   bool started;
   struct kallsyms *saved;
   struct kallsyms *running;
+  struct module_file *files; /* For the first N_FILES modules.  */
+  size_t n_files;
 };
 
 /* Return the function at ADDRESS in the kernel of SETUP and set *OFFSET, or
@@ -19,6 +21,10 @@ struct kernel
 const char *kernel_find (struct kernel *kernel,
 			 const struct writer_setup *setup, uint64_t address,
 			 uint64_t *offset);
+
+/* Return the module that SETUP lists at ADDRESS, or NULL.  */
+const struct kernel_module *kernel_module_at (const struct writer_setup *setup,
+					      uint64_t address);
 
 void kernel_end (struct kernel *kernel);
 

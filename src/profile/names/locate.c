@@ -422,14 +422,26 @@ locate_in_kernel (struct names *names, uint64_t address)
   if (location == NULL)
     return id;
 
-  uint32_t file = names_add_text (names, "[kernel.kallsyms]");
+  Dwfl_Mapping_Info mapping = { .end = UINT64_MAX };
+  const struct kernel_module *module
+      = kernel_module_at (names->setup, address);
+  if (module != NULL)
+    {
+      mapping = (Dwfl_Mapping_Info){ .start = module->start,
+				     .end = module->end,
+				     .name = module->name,
+				     .build_id = module->build_id,
+				     .build_id_len = module->build_id_len };
+      location->address -= module->start;
+    }
+  uint32_t file = names_add_text (names, mapping.name ?: "[kernel.kallsyms]");
   if (names->lifetime == KEEP_LOCATIONS)
-    location->segment
-	= add_segment (names, &(Dwfl_Mapping_Info){ .end = UINT64_MAX }, file);
+    location->segment = add_segment (names, &mapping, file);
 
   const char *symbol
       = kernel_find (&names->kernel, names->setup, address, &location->offset);
-  add_symbol (names, location, symbol, "[kernel]", file, FUNCTION_KERNEL);
+  add_symbol (names, location, symbol, mapping.name ?: "[kernel]", file,
+	      FUNCTION_KERNEL);
   return id;
 }
 

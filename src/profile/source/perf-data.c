@@ -399,6 +399,7 @@ describe (struct perf_data *perf)
   if (header->kernel_anchor[0] != '\0')
     setup->kernel_anchor = header->kernel_anchor;
   setup->kernel_anchor_address = header->kernel_anchor_address;
+  setup->kernel_modules = &header->kernel_modules;
   setup->clock = perf_clock_of (header);
   setup->start_time
       = perf_clock_bound (&perf->header, reader_time_bound (&perf->reader), 0);

@@ -2,14 +2,17 @@
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include <config.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <libeu.h>
 #include <system.h>
 #include "perf-header.h"
 
 #define PIPE_HEADER_SIZE 16
 #define FILE_HEADER_SIZE 104
 #define FEATURE_WORDS 4
+#define MAX_KERNEL_MODULES 4096
 /* Of the attributes, of one's IDs, and of each feature that we read.  */
 #define MAX_SECTION_SIZE ((uint64_t) 16 * 1024 * 1024)
 
@@ -310,22 +313,61 @@ take_attr (struct perf_header *header, struct perf_stream *stream,
     add_event (header, stream->input, stream->offset, &attr, cursor);
 }
 
-/* The kernel's mapping is named after a symbol, and has that symbol's
-   address in place of an offset.  */
 static void
-take_kernel_mapping (struct perf_header *header, uint32_t type,
+add_kernel_module (struct perf_header *header, struct kernel_module module)
+{
+  struct kernel_modules *modules = &header->kernel_modules;
+  if (modules->count == MAX_KERNEL_MODULES)
+    return;
+  const struct perf_build_id *id
+      = perf_build_ids_find (&header->build_ids, module.name);
+  if (module.build_id_len == 0 && id != NULL)
+    {
+      memcpy (module.build_id, id->bits, sizeof module.build_id);
+      module.build_id_len = id->length;
+    }
+  module.name = xstrdup (module.name);
+  modules->list
+      = xrealloc (modules->list, (modules->count + 1) * sizeof module);
+  modules->list[modules->count++] = module;
+}
+
+/* The mappings of no process are the kernel's and its modules'.  The kernel's
+   is named after a symbol, and has that symbol's address in place of an
+   offset.  */
+static void
+take_kernel_mapping (struct perf_header *header, uint32_t type, int misc,
 		     struct cursor *cursor)
 {
   static const char prefix[] = "[kernel.kallsyms]";
-  char name[sizeof prefix - 1 + sizeof header->kernel_anchor];
-  take (cursor, 3, 8);
+  char name[PATH_MAX];
+  struct kernel_module module = { .name = name };
+  pid_t pid = take32 (cursor);
+  take32 (cursor);
+  module.start = take64 (cursor);
+  module.end = module.start + take64 (cursor);
   uint64_t address = take64 (cursor);
-  take (cursor, type == RECORD_MMAP2 ? 4 : 0, 8);
+  const unsigned char *id = take (cursor, type == RECORD_MMAP2 ? 4 : 0, 8);
   take_text (cursor, cursor->left, name, sizeof name);
+  if (cursor->overrun)
+    return;
+
   if (startswith (name, prefix) && header->kernel_anchor[0] == '\0')
     {
-      stpcpy (header->kernel_anchor, name + sizeof prefix - 1);
+      snprintf (header->kernel_anchor, sizeof header->kernel_anchor, "%.64s",
+		name + sizeof prefix - 1);
       header->kernel_anchor_address = address;
+    }
+  else if (pid == -1 && (misc & MISC_MODE) == MISC_KERNEL
+	   && !startswith (name, "[kernel")
+	   && (name[0] == '/' || name[0] == '['))
+    {
+      if (type == RECORD_MMAP2 && (misc & MISC_MMAP_BUILD_ID))
+	{
+	  memcpy (module.build_id, id + 4, sizeof module.build_id);
+	  module.build_id_len = MIN (id[0], sizeof module.build_id);
+	}
+      add_kernel_module (header, module);
     }
 }
 
@@ -338,7 +380,8 @@ perf_header_record (struct perf_header *header, struct perf_stream *stream)
     {
     case RECORD_MMAP:
     case RECORD_MMAP2:
-      take_kernel_mapping (header, stream->type, &body);
+      take_kernel_mapping (header, stream->type,
+			   load16 (stream->record + 4, stream->swap), &body);
       break;
     case RECORD_ATTR:
       take_attr (header, stream, &body);
@@ -366,6 +409,9 @@ perf_header_record (struct perf_header *header, struct perf_stream *stream)
 void
 perf_header_free (struct perf_header *header)
 {
+  for (size_t i = 0; i < header->kernel_modules.count; i++)
+    free (header->kernel_modules.list[i].name);
+  free (header->kernel_modules.list);
   perf_events_free (&header->events);
   perf_build_ids_free (&header->build_ids);
 }

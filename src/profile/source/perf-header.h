@@ -31,6 +31,7 @@ struct perf_header
   pid_t target; /* The only thread that perf attached to, or -1 for all.  */
   char kernel_anchor[65];
   uint64_t kernel_anchor_address;
+  struct kernel_modules kernel_modules;
 };
 
 /* Read HEADER from INPUT, and leave that at the first record.  */

@@ -30,7 +30,7 @@ enum
   TRAILER = HAS_TID | HAS_TIME | AFTER_TIME,
 };
 
-/* Bits of read_format, of branch_sample_type and of a record's flags.  */
+/* Bits of read_format and of branch_sample_type.  */
 enum
 {
   READ_TIMES = 1 << 0 | 1 << 1,
@@ -38,21 +38,9 @@ enum
   READ_GROUP = 1 << 3,
   READ_LOST = 1 << 4,
 
+  BRANCH_CALL_STACK = 1 << 11,
   BRANCH_HW_INDEX = 1 << 17,
   BRANCH_COUNTERS = 1 << 19,
-
-  MISC_MODE = 7,
-  MISC_KERNEL = 1,
-  MISC_USER = 2,
-  MISC_GUEST_KERNEL = 4,
-  MISC_MMAP_DATA = 1 << 13,
-  MISC_COMM_EXEC = 1 << 13,
-  MISC_FORK_EXEC = 1 << 13,
-  MISC_SWITCH_OUT = 1 << 13,
-  MISC_SWITCH_PREEMPT = 1 << 14,
-  MISC_EXACT_IP = 1 << 14,
-  MISC_MMAP_BUILD_ID = 1 << 14,
-  MISC_FILTERED = 1 << 15, /* Dropped on purpose, by perf record --filter.  */
 };
 
 /* Values of config.  */
@@ -232,12 +220,36 @@ perf_record_member (const struct perf_layout *layout, struct cursor *group,
   return true;
 }
 
+/* With --call-graph lbr, the branches are the calls that have not returned,
+   latest first.  They replace the callers in the user's chain, for which the
+   kernel has followed whatever was in the frame pointer.  */
 static void
-skip_branches (struct cursor *cursor, uint64_t type)
+take_branches (struct cursor *cursor, uint64_t type, struct scratch *scratch,
+	       struct sample *sample)
 {
   uint64_t count = take64 (cursor);
   take (cursor, words (type, BRANCH_HW_INDEX), 8);
+  struct cursor branches = *cursor;
   take (cursor, count, type & BRANCH_COUNTERS ? 32 : 24);
+  if (!(type & BRANCH_CALL_STACK) || cursor->overrun)
+    return;
+
+  uint64_t *chain = scratch->chain + sample->kernel_depth;
+  size_t depth = MIN (sample->user_depth, 1);
+  for (; count > 0; count--)
+    {
+      uint64_t from = take64 (&branches);
+      uint64_t to = take64 (&branches);
+      take64 (&branches);
+      if (from > INT64_MAX) /* In the kernel.  */
+	continue;
+      if (depth == 0)
+	chain[depth++] = to;
+      chain[depth++] = from;
+    }
+  sample->user_chain = chain;
+  sample->user_depth = depth;
+  sample->call_sites = true;
 }
 
 static void
@@ -302,7 +314,7 @@ decode_sample (const struct perf_layout *layout, struct cursor *cursor,
   if (type & HAS_RAW)
     take (cursor, take32 (cursor), 1);
   if (type & HAS_BRANCH_STACK)
-    skip_branches (cursor, layout->branch_sample_type);
+    take_branches (cursor, layout->branch_sample_type, scratch, sample);
   if (type & HAS_REGS_USER)
     sample->user.abi = take64 (cursor);
   if (sample->user.abi != 0)

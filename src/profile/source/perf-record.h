@@ -29,6 +29,23 @@ enum
   RECORD_CALLCHAIN_DEFERRED = 22,
 };
 
+/* A record's flags.  */
+enum
+{
+  MISC_MODE = 7,
+  MISC_KERNEL = 1,
+  MISC_USER = 2,
+  MISC_GUEST_KERNEL = 4,
+  MISC_MMAP_DATA = 1 << 13,
+  MISC_COMM_EXEC = 1 << 13,
+  MISC_FORK_EXEC = 1 << 13,
+  MISC_SWITCH_OUT = 1 << 13,
+  MISC_SWITCH_PREEMPT = 1 << 14,
+  MISC_EXACT_IP = 1 << 14,
+  MISC_MMAP_BUILD_ID = 1 << 14,
+  MISC_FILTERED = 1 << 15, /* Dropped on purpose, by perf record --filter.  */
+};
+
 /* Values of perf_event_attr.type.  The higher ones are given out to PMUs.  */
 enum
 {

@@ -132,7 +132,7 @@ advise_on_files (FILE *out, const struct summary *summary,
     }
   advise (out, summary, summary->go_switches,
 	  _("of stacks end where Go's runtime switches stacks, as for its "
-	    "collector,\nscheduler and cgo.  No option avoids that."));
+	    "collector\nand cgo.  Live sampling as root on x86_64 follows it."));
   advise (out, summary, summary->unmapped,
 	  _("of stacks end at an address with no known mapping."));
 }

@@ -79,8 +79,11 @@ judge (struct stack *stack)
     return DWFL_STOP_BAD_FRAME;
   if (recorded < stack->event->sample.user_depth)
     return DWFL_STOP_TOO_DEEP;
-  bool missing = last.name != NULL && last.module == NULL;
-  return missing ? DWFL_STOP_MISSING_FILE : DWFL_STOP_NO_UNWIND_INFO;
+  if (last.name != NULL && last.module == NULL)
+    return DWFL_STOP_MISSING_FILE;
+  /* The CPU keeps only the latest 16 or 32 calls.  */
+  return (stack->event->sample.call_sites ? DWFL_STOP_TRUNCATED
+					  : DWFL_STOP_NO_UNWIND_INFO);
 }
 
 void
@@ -94,7 +97,7 @@ chain_stack (struct stack *stack, Dwarf_Addr *pcs, Dwfl_Frame_Detail *details,
       pcs[i] = sample->user_chain[i];
       details[i] = (Dwfl_Frame_Detail){
 	.source = i == 0 ? DWFL_UNWOUND_INITIAL_FRAME : DWFL_UNWOUND_NONE,
-	.activation = i == 0,
+	.activation = i == 0 || sample->call_sites,
       };
     }
 

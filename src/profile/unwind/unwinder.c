@@ -132,6 +132,33 @@ complete (struct unwinder *unwinder, struct stack *stack)
     }
 }
 
+/* Take STACK on through the other stacks of its thread, or the kernel's
+   chain.  */
+static void
+follow (struct unwinder *unwinder, struct stack *stack)
+{
+  const struct sample *sample = &stack->event->sample;
+  bool has_chain = sample->user_depth > 1 && !sample->call_sites;
+  if ((sample->deep.others == NULL && !has_chain) || stack->depth == 0
+      || sample->user.stack_size == 0 || sample->retired == stack->pcs[0])
+    return;
+
+  Dwfl_Other_Stacks others = { .size = sizeof others };
+  if (sample->deep.others != NULL)
+    others = *sample->deep.others;
+  others.chain = sample->user_chain;
+  others.chain_depth = has_chain ? sample->user_depth : 0;
+  ssize_t depth = dwfl_perf_sample_follow (stack->dwfl, &sample->user, &others,
+					   unwinder->pcs, unwinder->details,
+					   unwinder->options->max_frames);
+  if (depth < 0)
+    memory_check_errno ();
+  if (depth <= 0)
+    return;
+  stack->depth = depth;
+  stack->stop = dwfl_perf_sample_stop_reason (stack->dwfl);
+}
+
 /* Return whether the ID of EVENT's thread now has nothing to do with its
    earlier stacks.  */
 static bool
@@ -211,6 +238,8 @@ on_sample (struct unwinder *unwinder, const struct event *event)
   if (unwinder->completer != NULL && origin == FROM_COPY && stack.depth != 0
       && event->sample.state == THREAD_RUNNING)
     complete (unwinder, &stack);
+  if (origin == FROM_COPY && stack.stop != DWFL_STOP_COMPLETE)
+    follow (unwinder, &stack);
   if (unwinder->source->unwound != NULL)
     unwinder->source->unwound (unwinder->source, &stack);
   struct process *process = &thread->leader->process;

@@ -1,0 +1,65 @@
+#! /usr/bin/env bash
+# SPDX-License-Identifier: GPL-3.0-or-later
+# Stacks that go on in another: of a signal handler, and in Go with cgo.
+
+# shellcheck source=tests/live/subr.sh
+. "${abs_srcdir:?}/live/subr.sh"
+
+[ "$(uname -m)" = x86_64 ] && [ "${word_size:-}" != -m32 ] || skip "needs x86_64"
+need go
+need_bpf
+
+# all LEAF CALLERS: samples in LEAF are of no other CALLERS, and hardly any
+# stop early.
+all() {
+  share 97 "^[^;]+;$2;$1 " ";$1 "
+  share 100 "^[^;]+;($2|\\[[a-z ]+\\](;.*)?);$1 " ";$1 "
+}
+
+cc -O2 -pthread -DMILLISECONDS=100 -o frames "$abs_srcdir/stacks/frames.c"
+exits 0 "$tool" -o out.folded -- ./frames altstack
+all 'handler;middle;leaf' '_start;.*;main;interrupted;([^;]+;){1,3}[^;]+'
+
+mkdir go
+cp "$abs_srcdir"/live/switches.{go,c} go
+echo 'module switches' >go/go.mod
+build() {
+  env -u LD_LIBRARY_PATH -u CC GOCACHE="$PWD/cache" GOPROXY=off CGO_ENABLED=1 \
+    sh -c 'cd go && go build -buildvcs=false -o ../switches'
+}
+build
+
+main='runtime.goexit[^;]*;runtime.main;main.main'
+to_c='main._Cfunc_\w+(.abi0)?;runtime.cgocall;runtime.asmcgocall[^;]*'
+to_go='c_nest;goBack;crosscall2;(runtime.cgocallback[^;]*;)+[^;]*goBack;main.goBack'
+back="($main;main.nest(;$to_c;$to_go){2}|[^;]*;[^;]*;c_start;$to_go)"
+
+exits 0 "$tool" -e cpu-clock:u -F 4000 -o out.folded -- ./switches
+all c_second "$main;main.second;$to_c"
+all c_first "($main|$back);main.first;$to_c"
+all main.spin "$back"
+share 20 ';c_start;.*;main.spin ' ';main.spin '
+share 20 ';main.nest;.*;main.spin ' ';main.spin '
+all c_handler "$main;main.signal;$to_c;c_signal(;[^;]+){2,4}"
+all '[^;]*vdso[^;]*' \
+  "($main;main.clock;time.Now;[^;]+|runtime.[^;]*(;.*)?;runtime.nanotime1[^;]*)"
+share 90 ';main.grow;(main.recurse;)+runtime.morestack.*;runtime.copystack' \
+  ';runtime.newstack;runtime.copystack'
+(($(count ';runtime.systemstack[^;]*;.*') > 0)) || fail "no use of systemstack"
+(($(count ';\[no unwind info\];runtime.systemstack[^;]*;runtime') == 0)) ||
+  fail "stacks end at systemstack"
+! grep inferred err || fail "frames were inferred"
+
+# Without BPF, the kernel's chain leads to the goroutine if C has left the frame
+# pointer alone.  Otherwise the stack stops.
+exits 0 without_bpf "$tool" -e cpu-clock:u -F 4000 -o out.folded -- ./switches
+all c_second "$main;main.second;$to_c"
+share 100 '^switches;\[no unwind info\];runtime.asmcgocall[^;]*;c_first ' \
+  ';c_first '
+says "Go's runtime switches stacks"
+
+# A thread-local variable in C moves the one in which Go has its goroutine.
+echo '__thread char variable[200];' >go/variable.c
+build
+exits 0 "$tool" -e cpu-clock:u -F 4000 -o out.folded -- ./switches
+share 50 "$main;main.second;$to_c;c_second " ';c_second '
