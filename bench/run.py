@@ -36,7 +36,8 @@ PARTS = {"clients": clients.clients,
          "sysprof": sysprof.streams, "inline": tool.inline,
          "growth": tool.growth, "helper": sysprof_helper.helpers}
 # These print their own tables.
-SCRIPTS = {"live": "live_cost.py", "stitch": "whole_stacks.py",
+SCRIPTS = {"live": "live_cost.py", "wall": "wall_cost.py",
+           "stitch": "whole_stacks.py",
            "long": "long_runs.py"}
 RESULTS = WORK / "results.json"
 

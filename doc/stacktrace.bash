@@ -45,13 +45,13 @@ _eu_stacktrace() {
       context-switches cpu-clock cpu-migrations cycles instructions
       major-faults minor-faults page-faults ref-cycles task-clock'
     ;;
-  -F | --frequency | --duration | --rotate | --time | --max-frames | --only-comm) ;;
+  -c | --count | -F | --frequency | --duration | --rotate | --time | --max-frames | --only-comm) ;;
   *)
-    _eu_stacktrace_words '--all --cgroup= --debug --diff= --duration= --event=
+    _eu_stacktrace_words '--all --cgroup= --count= --debug --diff= --duration= --event=
       --format= --frequency= --help --inline --input= --max-frames= --mode=
       --no-lines --no-stitch --only-comm= --only-event= --only-pid=
       --output-format= --output= --pid= --rotate= --search-path= --stack-size=
-      --stitch --sysroot= --time= --usage --verbose --version --weight='
+      --stitch --sysroot= --time= --usage --verbose --version --wall --weight='
     [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
     ;;
   esac

@@ -49,3 +49,10 @@ for name in before known; do
   share 95 "^$name;_start;.*;main;outer_a;(descend;){3}leaf_a" "^$name;.*leaf_a"
 done
 [ "$(count ^outside)" = 0 ] || fail "a process outside the group was sampled"
+
+# A process that has stopped shows itself by no event.
+kill -STOP $before
+await grep -q stopped /proc/$before/status
+exits 0 "$tool" --wall --duration 0.2 -o out.folded --cgroup "$group"
+(($(count '^before;_start;.*;main;.*\[waiting\] ') >= 190000)) ||
+  fail "the stopped process is missing"

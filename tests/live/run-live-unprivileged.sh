@@ -5,23 +5,9 @@
 # shellcheck source=tests/live/subr.sh
 . "${abs_srcdir:?}/live/subr.sh"
 
-need_root
-need setpriv
 unshare -m true || skip "cannot make a mount namespace"
-paranoid=$(cat /proc/sys/kernel/perf_event_paranoid)
-[ "$paranoid" -le 2 ] || skip "only root may sample here"
 compile known
-
-# That user may not be able to see the build.
-IFS=: read -ra folders <<<"$LD_LIBRARY_PATH"
-find "${folders[@]}" -maxdepth 1 -name 'lib*.so.1' -exec cp -t . {} +
-cp "$tool" tool
-rm -f out.folded
-chmod -R a+rwX .
-as_nobody() {
-  LD_LIBRARY_PATH=$PWD setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
-}
-as_nobody test -w "$PWD" || skip "other users cannot enter $PWD"
+need_nobody
 
 # With nothing to lock beyond the kernel's own allowance, and with deep stacks.
 for limit in "$(ulimit -l)" 0; do
@@ -30,6 +16,7 @@ for limit in "$(ulimit -l)" 0; do
   share 90 ';_start;.*;main;outer_a;(descend;){60}leaf_a' leaf_a
 done
 
+paranoid=$(cat /proc/sys/kernel/perf_event_paranoid)
 if [ "$paranoid" -eq 2 ]; then
   exits 2 as_nobody ./tool -e context-switches -o out.folded -- true
   says 'happens only in the kernel'

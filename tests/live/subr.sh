@@ -37,6 +37,25 @@ without_bpf() {
   fi
 }
 
+as_nobody() {
+  LD_LIBRARY_PATH=$PWD setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
+}
+
+# That user may not be able to see the build, and gets a copy as ./tool.
+need_nobody() {
+  need_root
+  need setpriv
+  [ "$(cat /proc/sys/kernel/perf_event_paranoid)" -le 2 ] ||
+    skip "only root may sample here"
+  local folders
+  IFS=: read -ra folders <<<"$LD_LIBRARY_PATH"
+  find "${folders[@]}" -maxdepth 1 -name 'lib*.so.1' -exec cp -t . {} +
+  cp "$tool" tool
+  rm -f out.folded
+  chmod -R a+rwX .
+  as_nobody test -w "$PWD" || skip "other users cannot enter $PWD"
+}
+
 need_bpf() {
   "$tool" -v -o out.folded -- true 2>err
   grep -q 'BPF program copies' err || skip "$(grep BPF err)"
@@ -67,6 +86,14 @@ share() {
   part=$(count "$2") whole=$(count "$3")
   ((whole >= 20 && part * 100 >= whole * $1)) ||
     fail "$part samples match ${2:0:200}, and $whole match $3"
+}
+
+# near PATTERN AMOUNT: the stacks that match must weigh that, to within 5%.
+near() {
+  local weight
+  weight=$(count "$1")
+  ((weight * 100 >= $2 * 95 && weight * 100 <= $2 * 105)) ||
+    fail "the stacks that match $1 weigh $weight, not $2"
 }
 
 # Patterns for the stacks of known.c and callers.c.

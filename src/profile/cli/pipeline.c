@@ -298,10 +298,6 @@ print_summary (const struct pipeline *p)
   dwfl_process_tracker_counters (unwinder->processes.tracker, &counters);
   summary_print (&unwinder->summary, counters.files_opened);
   summary_advise (stderr, &unwinder->summary, unwinder->source);
-  if (unwinder->processes.lacked_descriptors)
-    fputs (_("Stacks are short because descriptors ran out: raise "
-	     "'ulimit -n'.\n"),
-	   stderr);
   if (unwinder->source->advise != NULL)
     unwinder->source->advise (unwinder->source);
   if (p->stacks == 0 && time_range_given (&p->outputs->options->time))

@@ -70,6 +70,13 @@ struct source
   bool maps_optional;
   /* What has taken the samples, if that is neither perf nor this program.  */
   const char *recorder;
+  /* The event that we sample on, if it leaves out the kernel against the
+     user's wish.  */
+  const char *denied_event;
+  /* These shares of the time are 0 until the end: that which may be missing
+     for that reason, and that which --wall had to extrapolate.  */
+  double kernel_share;
+  double extrapolated_share;
   /* When a saved input was last written, in nanoseconds since the epoch.  */
   int64_t saved_time;
 };

@@ -51,6 +51,18 @@ choose_oversampling (const struct sampler *sampler)
   return factor;
 }
 
+/* A wakeup costs the thread an interrupt, even if we are not waiting for it.
+   It is needed only to read the rest of a stack, or of a process that came
+   before us.  And the kernel then visits the events of all THREADS.  */
+static void
+choose_wakeups (struct sampler *sampler, size_t threads)
+{
+  const struct live_options *options = sampler->options;
+  bool needed
+      = sampler->bpf == NULL || options->all || options->cgroup != NULL;
+  sampler->attr[SAMPLES].wakeup_events = needed ? 1 + threads / 256 : 0;
+}
+
 /* Return 0, or EMFILE if FD leaves too few.  With none to spare, files would
    seem to be missing and threads to be gone.  */
 static int
@@ -99,23 +111,17 @@ open_for_set (struct sampler *sampler, struct event_set *set,
   return 0;
 }
 
-/* Open what --wall needs beside the event for RING, a ring of samples.  */
+/* Open the event that samples switches for RING, if that is allowed.  */
 static int
-open_switch_events (struct sampler *sampler, const struct ring *ring,
-		    int target, unsigned long flags)
+open_switch_samples (struct sampler *sampler, const struct ring *ring,
+		     int target, unsigned long flags)
 {
-  struct perf_event_attr attr = sampler->attr[CHANGES];
-  attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 0;
-  attr.context_switch = 1;
-  int cause = open_for_set (sampler, &sampler->switch_records, attr, ring,
-			    target, flags);
-  attr = sampler->attr[SAMPLES];
-  if (cause != 0 || attr.exclude_kernel)
-    return cause;
-
+  struct perf_event_attr attr = sampler->attr[SAMPLES];
+  if (attr.exclude_kernel)
+    return 0;
   attr.type = PERF_TYPE_SOFTWARE;
   attr.config = PERF_COUNT_SW_CONTEXT_SWITCHES;
-  attr.freq = attr.wakeup_events = 0;
+  attr.freq = attr.wakeup_events = attr.context_switch = 0;
   attr.sample_period = 1;
   return open_for_set (sampler, &sampler->switch_samples, attr, ring, target,
 		       flags);
@@ -133,7 +139,7 @@ open_ring_events (struct sampler *sampler, size_t index, int target,
     return errno;
   sampler->fds[sampler->n_fds++] = fd;
   if (index % CHANNELS == SAMPLES && sampler->options->wall)
-    return open_switch_events (sampler, ring, target, flags);
+    return open_switch_samples (sampler, ring, target, flags);
   if (index % CHANNELS != SAMPLES || sampler->oversampler.factor == 1)
     return 0;
 
@@ -219,8 +225,8 @@ attach_to_thread (pid_t pid, pid_t tid, void *arg)
       return;
     }
 
-  /* To wake us, the kernel visits every event of the ring.  */
-  sampler->attr[SAMPLES].wakeup_events = 1 + attachment->n_seen++ / 256;
+  attachment->n_seen++;
+  choose_wakeups (sampler, attachment->n_seen);
 
   int cause = open_events (sampler, tid, 0);
   if (cause == 0 || cause == ESRCH)
@@ -289,7 +295,7 @@ bool
 sampler_attach (struct sampler *sampler, pid_t child)
 {
   const struct live_options *options = sampler->options;
-  sampler->attr[SAMPLES].wakeup_events = 1;
+  choose_wakeups (sampler, 1);
   if (options->all)
     return attach_to_one (sampler, -1, 0);
   if (options->cgroup != NULL)

@@ -24,17 +24,16 @@ enum
   STALE_AFTER = 10,
 };
 
-/* With --wall: how often to look for sleepers and at the valves when there is
-   reason to, and otherwise.  */
-#define SHORT_PATIENCE MILLISECOND
-#define LONG_PATIENCE (8 * MILLISECOND)
+/* With --wall: how often to look for sleepers while there are any, and to tell
+   the time.  */
+#define SLEEPER_INTERVAL MILLISECOND
+#define TICK_INTERVAL (10 * MILLISECOND)
 
 /* The events that write to a ring.  */
 enum sender
 {
   USUAL,
   FAST,
-  SWITCH_RECORDS,
   SWITCH_SAMPLES,
   SENDERS
 };
@@ -72,8 +71,7 @@ drain_new (struct sampler *sampler, struct completer *completer)
 						.index = 1,
 						.switches = true };
       drain->sleepers = sleepers_new (&drain->switch_counter);
-      valves_init (&drain->valves, &sampler->switch_records,
-		   &sampler->switch_samples);
+      valves_init (&drain->valves, sampler);
     }
   return drain;
 }
@@ -141,11 +139,8 @@ is_duplicate (struct drain *drain, const struct event *event, size_t ring,
 }
 
 static enum sender
-sender_of (const struct sampler *sampler, const struct event *event,
-	   uint64_t id)
+sender_of (const struct sampler *sampler, uint64_t id)
 {
-  if (event->type != EVENT_SAMPLE)
-    return event->type == EVENT_SWITCH ? SWITCH_RECORDS : USUAL;
   if (event_set_has (&sampler->switch_samples, id))
     return SWITCH_SAMPLES;
   return event_set_has (&sampler->oversampler.fast, id) ? FAST : USUAL;
@@ -158,7 +153,7 @@ is_wanted (struct drain *drain, const struct order_entry *record,
   struct oversampler *over = &drain->sampler->oversampler;
   uint64_t id = perf_record_id (&drain->layouts[record->tag % CHANNELS],
 				record->record, record->size);
-  enum sender sender = sender_of (drain->sampler, event, id);
+  enum sender sender = sender_of (drain->sampler, id);
   if (drain->duplicates != NULL
       && is_duplicate (drain, event, record->tag, id, sender))
     return false;
@@ -187,7 +182,7 @@ capture_stack (struct drain *drain, const struct order_entry *record,
 
   /* Waking for each sample of the fast events would cost too much, so deep
      stacks and those events exclude each other.  */
-  if (!capture.hurry || (sampler->oversampler.fast.on && !capture.certain))
+  if (!capture.hurry || (sampler->oversampler.on && !capture.certain))
     return;
   drain->deep = true;
   if (drain->haste == 0)
@@ -374,12 +369,13 @@ add_tick (struct drain *drain, uint64_t time)
 static int64_t
 watch_switches (struct drain *drain, uint64_t time)
 {
-  if (time - drain->ticked_at >= LONG_PATIENCE)
+  if (time - drain->ticked_at >= TICK_INTERVAL)
     add_tick (drain, time);
   if (valves_adjust (&drain->valves))
     sleepers_doubt (drain->sleepers);
-  if (!drain->sampler->switch_records.on)
-    return LONG_PATIENCE;
+  int64_t patience = valves_patience (&drain->valves);
+  if (!drain->valves.records.open)
+    return patience;
 
   while (sleepers_read (drain->sleepers))
     {
@@ -387,10 +383,8 @@ watch_switches (struct drain *drain, uint64_t time)
       add_entry (drain, &(struct entry){
 			    .event = sleepers_sample (drain->sleepers) });
     }
-  return (valves_strained (&drain->valves)
-		  || sleepers_expected (drain->sleepers, time)
-	      ? SHORT_PATIENCE
-	      : LONG_PATIENCE);
+  return sleepers_expected (drain->sleepers, time) ? SLEEPER_INTERVAL
+						   : patience;
 }
 
 struct drained

@@ -9,11 +9,7 @@
 #include <unistd.h>
 
 #include "libeu.h"
-#include "../common/clock.h"
 #include "event-set.h"
-
-/* A thread that is born during a switch can miss it.  */
-#define REPEAT_AFTER (5 * MILLISECOND)
 
 void
 event_set_add (struct event_set *set, int fd)
@@ -57,15 +53,8 @@ event_set_has (const struct event_set *set, uint64_t id)
 }
 
 void
-event_set_switch (struct event_set *set, bool on, uint64_t now)
+event_set_enable (const struct event_set *set, bool on)
 {
-  bool changes = on != set->on;
-  if (!changes && !(set->to_repeat && now - set->switched_at > REPEAT_AFTER))
-    return;
-  set->on = on;
-  set->to_repeat = changes;
-  if (changes)
-    set->switched_at = now;
   for (size_t i = 0; i < set->count; i++)
     ioctl (set->fds[i], on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE,
 	   0);

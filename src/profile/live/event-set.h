@@ -14,9 +14,6 @@ struct event_set
   int *fds;
   uint64_t *ids; /* They ascend.  */
   size_t count;
-  bool on;
-  uint64_t switched_at; /* Or 0.  */
-  bool to_repeat;
 };
 
 /* Take over FD, which was opened after the others.  */
@@ -30,8 +27,7 @@ void event_set_free (struct event_set *set);
 /* Return whether ID is that of one of the events, or of an heir of one.  */
 bool event_set_has (const struct event_set *set, uint64_t id);
 
-/* See to it that the events are ON or off.  This has to be called again and
-   again, with the time as NOW.  */
-void event_set_switch (struct event_set *set, bool on, uint64_t now);
+/* A thread that is born meanwhile can miss this, so it has to be repeated.  */
+void event_set_enable (const struct event_set *set, bool on);
 
 #endif /* event-set.h */

@@ -26,23 +26,8 @@ advise_on_method (const struct sampler *sampler)
 	   sampler->bpf_failure);
 }
 
-static void
-advise_on_kernel_time (const struct sampler *sampler, uint64_t sampled_time)
-{
-  fprintf (stderr, _("Time in the kernel was not sampled (%s)"),
-	   sampler->event_name);
-  uint64_t time = sampler_cpu_time (sampler);
-  if (time > sampled_time)
-    fprintf (stderr, _(", which is up to %.0f%% of all"),
-	     100.0 * (double) (time - sampled_time) / (double) time);
-  fputs (
-      _(".\nThat takes root, CAP_PERFMON or kernel.perf_event_paranoid 1.\n"),
-      stderr);
-}
-
 void
-advise_on_gaps (const struct sampler *sampler, uint64_t sampled_time,
-		uint64_t doubtful)
+advise_on_gaps (const struct sampler *sampler, uint64_t doubtful, bool denied)
 {
   if (doubtful != 0 && doubtful >= sampler->oversampler.samples / 100)
     fprintf (stderr,
@@ -50,28 +35,16 @@ advise_on_gaps (const struct sampler *sampler, uint64_t sampled_time,
 	       "changed before they\nwere read.  The kernel can copy them in "
 	       "time; -v says why it did not.\n"),
 	     doubtful);
-  if (sampler->kernel_denied)
-    advise_on_kernel_time (sampler, sampled_time);
   double missed = oversampler_missed (&sampler->oversampler);
   const struct perf_event_attr *attr = &sampler->attr[SAMPLES];
-  if (missed >= 0.1 && attr->inherit && trigger_is_steady (attr))
+  if (missed >= 0.1 && attr->inherit && !sampler->options->wall
+      && trigger_is_steady (attr))
     fprintf (
 	stderr,
 	_("Short-lived threads are underweighted: about %.0f%% of all time "
 	  "fell between\ntheir last sample and their end.  With --cgroup "
 	  "or -a, none does.\n"),
 	100 * missed);
-}
-
-void
-advise_on_switches (double unwatched, bool denied)
-{
-  if (unwatched >= 0.01)
-    fprintf (stderr,
-	     _("Threads switched too often to be watched throughout without "
-	       "slowing them.\n%.0f%% of the run is extrapolated from the "
-	       "rest.\n"),
-	     100 * unwatched);
   if (denied)
     fputs (_("Some blocked threads could not be read.  That takes the right "
 	     "to trace them: see\nkernel.yama.ptrace_scope, or run with "

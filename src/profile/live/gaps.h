@@ -9,13 +9,9 @@
 /* Say whether SAMPLER has the BPF program, or else why not.  */
 void advise_on_method (const struct sampler *sampler);
 
-/* Say what the profile from SAMPLER lacks.  Its samples, lost ones included,
-   stand for SAMPLED_TIME, and DOUBTFUL of them were left cut.  */
-void advise_on_gaps (const struct sampler *sampler, uint64_t sampled_time,
-		     uint64_t doubtful);
-
-/* With --wall, say if an UNWATCHED share of the run was extrapolated, or if
-   reading blocked threads was DENIED.  */
-void advise_on_switches (double unwatched, bool denied);
+/* Say what the profile from SAMPLER lacks.  DOUBTFUL of its stacks were left
+   cut, and reading blocked threads may have been DENIED.  */
+void advise_on_gaps (const struct sampler *sampler, uint64_t doubtful,
+		     bool denied);
 
 #endif /* gaps.h */

@@ -133,6 +133,20 @@ deliver_all (struct live *live, struct sink *sink)
     deliver (live, &last, sink);
 }
 
+/* Say how much the profile lacks, now that sampling has ended.  */
+static void
+measure_gaps (struct live *live)
+{
+  const struct drain *drain = live->watch.drain;
+  uint64_t samples = live->sampler.oversampler.samples + live->status.lost;
+  uint64_t sampled = samples * drain->counter.period;
+  uint64_t time
+      = live->sampler.kernel_denied ? sampler_cpu_time (&live->sampler) : 0;
+  if (time > sampled)
+    live->source.kernel_share = (double) (time - sampled) / (double) time;
+  live->source.extrapolated_share = drain->unwatched;
+}
+
 static int
 run (struct source *source, struct sink *sink)
 {
@@ -152,6 +166,7 @@ run (struct source *source, struct sink *sink)
   to.sink = sink;
   introduce_all (&to);
   deliver_all (live, sink);
+  measure_gaps (live);
   return EXIT_OK;
 }
 
@@ -180,12 +195,10 @@ static void
 advise (const struct source *source)
 {
   const struct live *live = (const struct live *) source;
-  uint64_t samples = live->sampler.oversampler.samples + live->status.lost;
-  advise_on_gaps (&live->sampler, samples * live->watch.drain->counter.period,
-		  source->completer != NULL ? source->completer->doubtful : 0);
-  const struct drain *drain = live->watch.drain;
-  if (drain->sleepers != NULL)
-    advise_on_switches (drain->unwatched, sleepers_denied (drain->sleepers));
+  const struct sleepers *sleepers = live->watch.drain->sleepers;
+  advise_on_gaps (&live->sampler,
+		  source->completer != NULL ? source->completer->doubtful : 0,
+		  sleepers != NULL && sleepers_denied (sleepers));
 }
 
 static void
@@ -291,6 +304,8 @@ prepare (struct live *live, const struct live_options *options)
   if (live->context.verbose)
     advise_on_method (sampler);
 
+  if (sampler->kernel_denied)
+    live->source.denied_event = sampler->event_name;
   live->source.completer = sampler->bpf;
   if (sampler->bpf == NULL && stitch)
     live->source.completer

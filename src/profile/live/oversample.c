@@ -17,6 +17,7 @@ enum
   MAX_CHURN = 32 * CHURN_PER_EXIT,
 };
 
+#define REPEAT_AFTER (5 * MILLISECOND)
 #define PAUSE (100 * MILLISECOND)
 
 /* Every FACTORth sample would keep step with threads of the same length.  */
@@ -32,14 +33,14 @@ oversampler_keeps (struct oversampler *over, struct event *event, bool fast)
 {
   if (event->type == EVENT_EXIT)
     {
-      over->missed += over->fast.on ? 0.5 / over->factor : 0.5;
+      over->missed += over->on ? 0.5 / over->factor : 0.5;
       over->churn = MIN (over->churn + CHURN_PER_EXIT, MAX_CHURN);
     }
   if (event->type != EVENT_SAMPLE)
     return true;
 
   /* The slow event is never switched off, so no thread is left with none.  */
-  bool was_on = over->fast.on == (event->time >= over->fast.switched_at);
+  bool was_on = over->on == (event->time >= over->switched_at);
   if (fast != was_on || (fast && over->bpf == NULL && !wins_draw (over)))
     return false;
   if (fast)
@@ -61,17 +62,28 @@ oversampler_adjust (struct oversampler *over, bool allowed)
   if (over->fast.count == 0 || over->stopped)
     return;
   uint64_t now = clock_ns (CLOCK_MONOTONIC);
-  bool wanted = (allowed && over->churn >= (over->fast.on ? 1 : CHURN_TO_START)
+  bool wanted = (allowed && over->churn >= (over->on ? 1 : CHURN_TO_START)
 		 && now >= over->paused_until);
-  if (wanted != over->fast.on && over->bpf != NULL)
-    bpf_copy_thin (over->bpf, wanted ? over->factor : 1);
-  event_set_switch (&over->fast, wanted, now);
+  if (wanted != over->on)
+    {
+      over->on = wanted;
+      over->switched_at = now;
+      over->to_repeat = true;
+      if (over->bpf != NULL)
+	bpf_copy_thin (over->bpf, wanted ? over->factor : 1);
+      event_set_enable (&over->fast, wanted);
+    }
+  else if (over->to_repeat && now - over->switched_at > REPEAT_AFTER)
+    {
+      over->to_repeat = false;
+      event_set_enable (&over->fast, wanted);
+    }
 }
 
 unsigned int
 oversampler_load (const struct oversampler *over)
 {
-  return over->fast.on && over->bpf == NULL ? over->factor + 1 : 1;
+  return over->on && over->bpf == NULL ? over->factor + 1 : 1;
 }
 
 double

@@ -18,7 +18,11 @@ struct oversampler
   struct completer *bpf; /* If not NULL, this thins out the samples.  */
 
   struct event_set fast;
+
+  bool on;
+  uint64_t switched_at; /* Or 0.  */
   uint64_t paused_until;
+  bool to_repeat;
   bool stopped; /* For the caller to set, so that nothing is enabled again.  */
   unsigned int churn;
   uint64_t random;

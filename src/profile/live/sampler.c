@@ -177,6 +177,7 @@ describe_samples (struct sampler *sampler)
 	 | PERF_SAMPLE_STACK_USER);
   attr->sample_id_all = 1;
   attr->exclude_callchain_user = 1;
+  attr->context_switch = options->wall;
   attr->sample_stack_user = options->stack_size ?: DEFAULT_STACK_SIZE;
   attr->sample_regs_user = dwfl_perf_sample_preferred_regs_mask (HOST_MACHINE);
   if (attr->sample_regs_user == 0)
@@ -410,6 +411,14 @@ read_counts (int fd)
 					       : (struct event_counts){ 0, 0 };
 }
 
+void
+sampler_enable (const struct sampler *sampler, bool on)
+{
+  for (size_t i = SAMPLES; i < sampler->n_fds; i += CHANNELS)
+    ioctl (sampler->fds[i],
+	   on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
 static uint64_t
 stop_events (const int *fds, size_t count)
 {
@@ -427,11 +436,10 @@ sampler_stop (struct sampler *sampler)
 {
   sampler->oversampler.stopped = true;
   uint64_t lost = stop_events (sampler->fds, sampler->n_fds);
-  const struct event_set *sets[]
-      = { &sampler->oversampler.fast, &sampler->switch_records,
-	  &sampler->switch_samples };
-  for (size_t i = 0; i < sizeof sets / sizeof *sets; i++)
-    lost += stop_events (sets[i]->fds, sets[i]->count);
+  const struct event_set *fast = &sampler->oversampler.fast;
+  lost += stop_events (fast->fds, fast->count);
+  lost += stop_events (sampler->switch_samples.fds,
+		       sampler->switch_samples.count);
   return lost + (sampler->bpf != NULL ? bpf_copy_dropped (sampler->bpf) : 0);
 }
 
@@ -452,7 +460,6 @@ sampler_detach (struct sampler *sampler, size_t n_fds)
   while (sampler->n_fds > n_fds)
     close (sampler->fds[--sampler->n_fds]);
   event_set_truncate (&sampler->oversampler.fast, n_fds / CHANNELS);
-  event_set_truncate (&sampler->switch_records, n_fds / CHANNELS);
   event_set_truncate (&sampler->switch_samples, n_fds / CHANNELS);
 }
 
@@ -461,7 +468,6 @@ sampler_close (struct sampler *sampler)
 {
   sampler_detach (sampler, 0);
   event_set_free (&sampler->oversampler.fast);
-  event_set_free (&sampler->switch_records);
   event_set_free (&sampler->switch_samples);
   if (sampler->bpf != NULL)
     sampler->bpf->free (sampler->bpf);

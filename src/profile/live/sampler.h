@@ -41,9 +41,8 @@ struct sampler
   bool duplicates;
 
   struct oversampler oversampler;
-  /* For --wall.  They write to the rings of samples.  */
-  struct event_set switch_records;
-  struct event_set switch_samples; /* Empty where they are not allowed.  */
+  /* For --wall, where that is allowed.  They write to the rings of samples. */
+  struct event_set switch_samples;
   /* So many descriptors are left beyond those that a run cannot do without. */
   size_t spare_fds;
 
@@ -71,6 +70,10 @@ bool sampler_attach (struct sampler *sampler, pid_t child);
 
 /* Return whether all tasks attached to, and their descendants, are gone.  */
 bool sampler_deserted (struct sampler *sampler);
+
+/* Switch the events of the usual samples, which with --wall also record the
+   switches, ON or off.  */
+void sampler_enable (const struct sampler *sampler, bool on);
 
 /* Stop sampling.  Returns how many records the kernel dropped in all, or 0
    if it is too old to tell.  */

@@ -16,23 +16,26 @@
 #define MAX_RECORD_CREDIT (250 * MILLISECOND)
 #define MAX_SAMPLE_CREDIT SECOND
 /* A valve opens again with this much.  */
-#define CREDIT_TO_OPEN (20 * MILLISECOND)
+#define CREDIT_TO_OPEN (50 * MILLISECOND)
+/* How soon a burst is noticed, and the end of a window.  */
+#define LONG_PATIENCE (8 * MILLISECOND)
+#define SHORT_PATIENCE MILLISECOND
+#define REPEAT_AFTER (4 * CREDIT_TO_OPEN)
 
 static struct valve
-new_valve (struct event_set *events, int64_t rate, int64_t most)
+new_valve (int64_t rate, int64_t most)
 {
-  events->on = true;
-  return (struct valve){ events, SECOND / rate, most, most };
+  return (struct valve){ true, SECOND / rate, most, most };
 }
 
 void
-valves_init (struct valves *valves, struct event_set *records,
-	     struct event_set *samples)
+valves_init (struct valves *valves, const struct sampler *sampler)
 {
   uint64_t now = clock_ns (CLOCK_MONOTONIC);
   *valves = (struct valves){
-    .records = new_valve (records, SWITCHES_A_SECOND, MAX_RECORD_CREDIT),
-    .samples = new_valve (samples, SAMPLES_A_SECOND, MAX_SAMPLE_CREDIT),
+    .sampler = sampler,
+    .records = new_valve (SWITCHES_A_SECOND, MAX_RECORD_CREDIT),
+    .samples = new_valve (SAMPLES_A_SECOND, MAX_SAMPLE_CREDIT),
     .adjusted_at = now,
     .started_at = now,
     .shut_at = UINT64_MAX,
@@ -74,7 +77,7 @@ earn (struct valve *valve, int64_t elapsed)
   /* A burst that we were slow to notice must not cause a long gap.  */
   valve->credit
       = MAX (MIN (valve->credit + elapsed, valve->most), -valve->most / 4);
-  return valve->credit >= (valve->events->on ? 0 : CREDIT_TO_OPEN);
+  return valve->credit >= (valve->open ? 0 : CREDIT_TO_OPEN);
 }
 
 /* Expect the window that opens at NOW to be as long as the last.  If it is
@@ -95,27 +98,41 @@ valves_adjust (struct valves *valves)
 {
   uint64_t now = clock_ns (CLOCK_MONOTONIC);
   int64_t elapsed = now - valves->adjusted_at;
-  bool was_open = valves->records.events->on;
   bool open = earn (&valves->records, elapsed);
-  bool sampling = earn (&valves->samples, elapsed);
+  bool sampling = earn (&valves->samples, elapsed) && open;
+  bool opens = open && !valves->records.open;
+  bool repeat = valves->repeat_at != 0 && now >= valves->repeat_at;
+  if (open != valves->records.open || sampling != valves->samples.open)
+    valves->repeat_at = now + REPEAT_AFTER;
+  else if (repeat)
+    valves->repeat_at = 0;
 
-  if (was_open && !open)
+  if (!open && valves->records.open)
     valves->shut_at = now;
-  event_set_switch (valves->records.events, open, now);
+  if (open != valves->records.open || repeat)
+    sampler_enable (valves->sampler, open);
   /* With many threads that takes long, and their records are not all there
      before it is done.  */
   valves->adjusted_at = clock_ns (CLOCK_MONOTONIC);
-  if (open && !was_open)
+  if (opens)
     open_window (valves, valves->adjusted_at);
-  event_set_switch (valves->samples.events, open && sampling, now);
-  return open && !was_open;
+  if (sampling != valves->samples.open || repeat)
+    event_set_enable (&valves->sampler->switch_samples, sampling);
+  valves->records.open = open;
+  valves->samples.open = sampling;
+  return opens;
 }
 
-bool
-valves_strained (const struct valves *valves)
+int64_t
+valves_patience (const struct valves *valves)
 {
-  return (valves->records.credit < valves->records.most / 2
-	  || valves->samples.credit < valves->samples.most / 2);
+  if (!valves->records.open)
+    return CREDIT_TO_OPEN - valves->records.credit;
+  /* Samples are costly enough to be counted closely.  */
+  const struct valve *samples = &valves->samples;
+  return (samples->open && samples->credit < samples->most / 2
+	      ? SHORT_PATIENCE
+	      : LONG_PATIENCE);
 }
 
 double

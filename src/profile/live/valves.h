@@ -4,13 +4,12 @@
 #ifndef PROFILE_LIVE_VALVES_H
 #define PROFILE_LIVE_VALVES_H 1
 
-#include "../common/event.h"
-#include "event-set.h"
+#include "sampler.h"
 
 /* Events that are switched off for a while when they have had their share.  */
 struct valve
 {
-  struct event_set *events;
+  bool open;
   int64_t price;  /* Each of them has to be earned by so many nanoseconds.  */
   int64_t credit; /* In nanoseconds.  */
   int64_t most;	  /* The credit that it can save up.  */
@@ -21,9 +20,11 @@ struct valve
    its events are spread over both.  */
 struct valves
 {
-  struct valve records;
-  struct valve samples;
+  const struct sampler *sampler;
+  struct valve records; /* Of switches, and with them all samples.  */
+  struct valve samples; /* Of switches.  */
   uint64_t adjusted_at;
+  uint64_t repeat_at; /* When to switch the events once more, or 0.  */
 
   /* The current window, or the last.  */
   uint64_t opened_at;
@@ -36,9 +37,7 @@ struct valves
   uint64_t gaps;
 };
 
-/* RECORDS and SAMPLES are the events of each, and are enabled.  */
-void valves_init (struct valves *valves, struct event_set *records,
-		  struct event_set *samples);
+void valves_init (struct valves *valves, const struct sampler *sampler);
 
 /* Count EVENT, and move it to the time that it stands for.  Returns false if
    it has to be dropped, as it is from a gap.  */
@@ -48,8 +47,8 @@ bool valves_pass (struct valves *valves, struct event *event);
    just before.  Returns whether a gap has ended.  */
 bool valves_adjust (struct valves *valves);
 
-/* Return whether a valve may have to be shut soon.  */
-bool valves_strained (const struct valves *valves);
+/* Return how soon to adjust them again, at the latest.  */
+int64_t valves_patience (const struct valves *valves);
 
 /* Let an event of the time NOW pass as it is, to be the last.  Returns which
    share of the run was in gaps.  */

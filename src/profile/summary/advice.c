@@ -130,9 +130,10 @@ advise_on_files (FILE *out, const struct summary *summary,
 	     out);
       list_files (out, &summary->bare_files);
     }
-  advise (out, summary, summary->go_switches,
-	  _("of stacks end where Go's runtime switches stacks, as for its "
-	    "collector\nand cgo.  Live sampling as root on x86_64 follows it."));
+  advise (
+      out, summary, summary->go_switches,
+      _("of stacks end where Go's runtime switches stacks, as for its "
+	"collector\nand cgo.  Live sampling as root on x86_64 follows it."));
   advise (out, summary, summary->unmapped,
 	  _("of stacks end at an address with no known mapping."));
 }
@@ -214,6 +215,56 @@ advise_on_runtimes (FILE *out, const struct summary *summary)
 }
 
 static void
+advise_on_kernel_time (FILE *out, const struct summary *summary,
+		       const struct source *source)
+{
+  const char *event = source->denied_event;
+  for (size_t i = 0; i < summary->n_counters && !source->sampling; i++)
+    {
+      const struct counter_total *total = &summary->counters[i];
+      if (total->shown && total->counter->timelike
+	  && total->counter->user_only)
+	event = total->counter->name;
+    }
+  if (event == NULL)
+    return;
+
+  char name[TEXT_SIZE];
+  printable (name, event);
+  fprintf (out, _("Time in the kernel was not sampled (%s)"), name);
+  if (source->kernel_share > 0)
+    fprintf (out, _(", which is up to %.0f%% of all"),
+	     100 * source->kernel_share);
+  fputs (_(".\nThat takes root, CAP_PERFMON or kernel.perf_event_paranoid 1, "
+	   "and no ':u'.\n"),
+	 out);
+}
+
+static void
+advise_on_switches (FILE *out, const struct summary *summary,
+		    const struct source *source)
+{
+  if (source->extrapolated_share >= 0.01)
+    fprintf (out,
+	     _("%.0f%% of the run is extrapolated from the rest: watching all "
+	       "of its many\nswitches would have slowed it.\n"),
+	     100 * source->extrapolated_share);
+  if (source->switches == SWITCHES_SAMPLED)
+    fputs (_("The ends of waits are estimated, and preemptions count as "
+	     "waits: record with\n--switch-events.\n"),
+	   out);
+
+  uint64_t off = summary_time (summary) - summary->times[THREAD_RUNNING];
+  if (summary->stackless_time > off / 20)
+    fprintf (out, _("%.0f%% of the time off the CPU has no stack%s.\n"),
+	     100.0 * (double) summary->stackless_time / (double) off,
+	     (source->sampling
+		  ? ""
+		  : _(": record with\n-e context-switches/period=1/.  perf "
+		      "cannot sample a thread that never wakes")));
+}
+
+static void
 advise_on_recording (FILE *out, const struct summary *summary,
 		     const struct source *source)
 {
@@ -232,20 +283,13 @@ advise_on_recording (FILE *out, const struct summary *summary,
 	  _("of samples cannot be unwound: that takes the stack pointer and "
 	    "program\ncounter of x86_64, i386 or aarch64."));
 
-  /* The live source has more to say on this.  */
-  for (size_t i = 0; i < summary->n_counters && !source->sampling; i++)
-    {
-      const struct counter_total *total = &summary->counters[i];
-      if (total->shown && total->counter->timelike
-	  && total->counter->user_only)
-	{
-	  fputs (_("Time in the kernel was not recorded.  That takes an event "
-		   "without :u, and root,\nCAP_PERFMON or "
-		   "kernel.perf_event_paranoid 1.\n"),
-		 out);
-	  break;
-	}
-    }
+  advise_on_kernel_time (out, summary, source);
+  if (source->setup.wall)
+    advise_on_switches (out, summary, source);
+  if (summary->lacked_descriptors)
+    fputs (_("Stacks are short because descriptors ran out: raise "
+	     "'ulimit -n'.\n"),
+	   out);
 
   uint64_t lost = summary->lost;
   const char *remedy = _("lower perf's -F or raise its -m");

@@ -106,8 +106,9 @@ summary_count_time (struct summary *summary, const struct stack *stack)
 {
   const struct sample *sample = &stack->event->sample;
   summary->times[sample->state] += sample->period;
-  if (stack->depth + sample->kernel_depth == 0)
-    summary->stackless_times[sample->state] += sample->period;
+  if (stack->depth + sample->kernel_depth == 0
+      && sample->state != THREAD_RUNNING)
+    summary->stackless_time += sample->period;
   else if (stack->depth != 0 && stack->inferred == stack->depth)
     summary->borrowed_time += sample->period;
 }

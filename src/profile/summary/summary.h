@@ -27,6 +27,7 @@ struct counter_total
 struct summary
 {
   bool stitching;
+  bool lacked_descriptors;
   uint64_t samples; /* Those that were written.  */
   uint64_t processes;
   uint64_t filtered;
@@ -49,11 +50,11 @@ struct summary
   uint64_t unmapped;
   struct gaps gaps;
 
-  /* With --wall, in nanoseconds: all time, and what of it has another
-     sample's stack, or none.  */
+  /* With --wall, in nanoseconds: all time, what of it has another
+     sample's stack, and what of that off the CPU has none.  */
   uint64_t times[N_THREAD_STATES];
   uint64_t borrowed_time;
-  uint64_t stackless_times[N_THREAD_STATES];
+  uint64_t stackless_time;
 
   /* Other than for a file that no server has, and the last one's errno.  */
   uint64_t failed_downloads;

@@ -165,9 +165,9 @@ static bool
 ends_stacks (const struct event *event)
 {
   /* A fork makes up for a lost exit.  */
-  return (
-      event->type == EVENT_EXIT || event->type == EVENT_FORK
-      || (event->type == EVENT_COMM && (event->comm.exec || event->comm.maybe_exec)));
+  return (event->type == EVENT_EXIT || event->type == EVENT_FORK
+	  || (event->type == EVENT_COMM
+	      && (event->comm.exec || event->comm.maybe_exec)));
 }
 
 static bool
@@ -280,6 +280,8 @@ on_event (struct sink *sink, const struct event *event)
 	  && ends_stacks (event))
 	completer->forget (completer, event->tid);
       processes_update (&unwinder->processes, event);
+      unwinder->summary.lacked_descriptors
+	  = unwinder->processes.lacked_descriptors;
     }
 
   sink->closed

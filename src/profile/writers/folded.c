@@ -116,8 +116,8 @@ take_count (struct side *side)
   /* Readers of this format take a count of nanoseconds or cycles for one of
      samples.  */
   const struct profile *profile = side->profile;
-  bool by_samples
-      = profile->event.timelike && profile->weight == WEIGHT_DEFAULT;
+  bool by_samples = (profile->event.timelike && !profile->event.wall
+		     && profile->weight == WEIGHT_DEFAULT);
   uint64_t count = 0;
   do
     {

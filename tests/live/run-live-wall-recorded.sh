@@ -1,0 +1,42 @@
+#! /usr/bin/env bash
+# SPDX-License-Identifier: GPL-3.0-or-later
+# --wall on what perf has recorded, with more and less of the switches.
+
+# shellcheck source=tests/live/subr.sh
+. "${abs_srcdir:?}/live/subr.sh"
+
+need_root
+need perf
+compile waits -pthread
+
+record() {
+  env -u LD_LIBRARY_PATH perf record -q -N -m 4M --call-graph dwarf,4096 \
+    -e cpu-clock/freq=999/ "$@" -- ./waits 400 >times || skip "perf cannot record"
+}
+spent() { sed -n "s/^$1 //p" times; }
+each=context-switches/period=1/
+
+record --switch-events -e $each
+exits 0 "$tool" --wall -i perf.data -o out.folded
+for name in blocked nap toil short_nap long_nap; do
+  near ";$name[; ]" "$(spent $name)"
+done
+near ';start_thread;idler;blocked;.*;\[waiting\] ' "$(spent blocked)"
+exits 0 "$tool" -i perf.data -o out.folded
+[ "$(count 'waiting')" = 0 ] || fail "waits are shown without --wall"
+
+# A wait then lasts until the thread's next sample.
+record -e $each
+exits 0 "$tool" --wall -i perf.data -o out.folded
+says 'ends of waits are estimated'
+(($(count ';blocked;.*;\[waiting\] ') * 100 >= $(spent blocked) * 95)) ||
+  fail "the blocked thread is missing"
+
+record --switch-events
+exits 0 "$tool" --wall -i perf.data -o out.folded
+says "of the time off the CPU has no stack"
+near '^idler;.*\[waiting\] ' "$(spent blocked)"
+
+record
+exits 2 "$tool" --wall -i perf.data -o out.folded
+says 'needs context switches'
