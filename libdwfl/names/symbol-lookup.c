@@ -61,14 +61,14 @@ collect (struct symbol_query *query, const struct symbol_run *run,
   if (query->addr < bias && bias < (GElf_Addr) INT64_MAX)
     return;
   GElf_Addr addr = query->addr - bias;
-  size_t low = 0, high = run->count;
-  while (low < high)
+  size_t low = 0;
+  for (size_t count = run->count; count > 0; count /= 2)
     {
-      size_t middle = (low + high) / 2;
-      if (run->entries[middle].value <= addr)
-	low = middle + 1;
-      else
-	high = middle;
+      /* Each step would wait for memory, so fetch both of the next ones.  */
+      size_t rest = count - count / 2;
+      __builtin_prefetch (run->entries + low + count / 4);
+      __builtin_prefetch (run->entries + low + rest + count / 4);
+      low += run->entries[low + count / 2].value <= addr ? rest : 0;
     }
   if (low == 0)
     return;

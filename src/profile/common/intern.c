@@ -19,6 +19,7 @@ struct intern_slot
 {
   uint32_t hash;
   uint32_t number; /* The key's number plus 1, or 0 in a free slot.  */
+  const struct intern_entry *entry; /* This saves a probe one cache miss.  */
 };
 
 struct intern_block
@@ -102,8 +103,8 @@ probe (const struct intern *table, const void *key, size_t size, uint32_t hash)
   size_t mask = table->slot_count - 1;
   struct intern_slot *slot;
   for (size_t at = hash; (slot = &table->slots[at & mask])->number != 0; at++)
-    if (slot->hash == hash && intern_size (table, slot->number - 1) == size
-	&& memcmp (intern_key (table, slot->number - 1), key, size) == 0)
+    if (slot->hash == hash && slot->entry->size == size
+	&& memcmp (slot->entry->key, key, size) == 0)
       break;
   return slot;
 }
@@ -129,8 +130,9 @@ intern (struct intern *table, const void *key, size_t size, bool *added)
     *added = slot->number == 0;
   if (slot->number == 0)
     {
-      table->entries[table->count++] = new_entry (table, key, size);
-      *slot = (struct intern_slot){ hash, table->count };
+      struct intern_entry *entry = new_entry (table, key, size);
+      table->entries[table->count++] = entry;
+      *slot = (struct intern_slot){ hash, table->count, entry };
     }
   return slot->number - 1;
 }

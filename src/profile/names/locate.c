@@ -334,6 +334,14 @@ locate_in_file (struct names *names, const Dwfl_Mapping_Info *mapping,
   struct location_key key
       = { address - mapping->start + mapping->offset,
 	  kept ? number : mapping->file_id, FUNCTION_USER };
+
+  /* Where only functions count, all of a symbol is one location.  */
+  if (names->lifetime == KEEP_FUNCTIONS && !names->setup->inlines)
+    {
+      uint64_t offset;
+      key.address = (uintptr_t) find_symbol (mapping, address, &offset);
+    }
+
   uint32_t id;
   struct location *location = new_location (names, key, &id);
   if (location == NULL)

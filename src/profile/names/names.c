@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <libeu.h>
+#include <system.h>
 #include "locate.h"
 #include "names.h"
 
-#define RECENT_BITS 15
+#define RECENT_BITS 16
 
 /* Past this many, locations that need not be kept are dropped.  */
 #define MAX_LOCATIONS (1 << 17)
@@ -23,8 +24,11 @@
 /* In one "space", an address always means the same.  None is 0.  */
 #define KERNEL_SPACE 1
 #define UNKNOWN_SPACE 2
-#define MAP_SPACES 3
+#define FILE_SPACES 3 /* Their addresses are offsets.  */
 #define JIT_SPACES (UINT64_C (1) << 63)
+
+/* So many frames are fetched from the cache side by side.  */
+#define BATCH 64
 
 #define SEVERAL UINT32_MAX
 
@@ -158,32 +162,52 @@ holds (const struct recent *slot, uint64_t space, uint64_t address)
   return slot->space == space && slot->address == address;
 }
 
-/* Look up ADDRESS in the process of STACK, whose SPACE does not have it
-   cached. MAPPING is the last one found for this stack, and often holds
-   ADDRESS too.  */
-static struct recent *
-find_user (struct names *names, const struct stack *stack, uint64_t space,
-	   Dwarf_Addr address, Dwfl_Mapping_Info *mapping)
+struct place
+{
+  uint64_t space;
+  uint64_t address;
+};
+
+/* Return the place of ADDRESS in the process of STACK, and set MAPPING to the
+   one that has it, or to be empty.  It is the last one found for this stack,
+   and often has ADDRESS already.  */
+static inline struct place
+place_of (const struct stack *stack, Dwarf_Addr address,
+	  Dwfl_Mapping_Info *mapping)
 {
   if ((address < mapping->start || address >= mapping->end)
       && (stack->dwfl == NULL
-	  || dwfl_mapping_info (stack->dwfl, address, mapping) != 0))
+	  || dwfl_mapping_info (stack->dwfl, address, mapping) != 0
+	  || address < mapping->start))
     mapping->end = 0;
+  if (mapping->end == 0 || mapping->file_id == 0
+      || (mapping->module == NULL && jit_memory (mapping->name)))
+    return (struct place){ UNKNOWN_SPACE, address };
+  return (struct place){ FILE_SPACES + mapping->file_id,
+			 address - mapping->start + mapping->offset };
+}
 
-  bool mapped = address >= mapping->start && address < mapping->end;
-  if (mapped && mapping->file_id != 0
-      && (mapping->module != NULL || !jit_memory (mapping->name)))
-    return remember (names, space, address,
+/* Look up ADDRESS, whose place is not cached.  MAPPING is as above.  */
+static struct recent *
+find_user (struct names *names, const struct stack *stack, Dwarf_Addr address,
+	   Dwfl_Mapping_Info *mapping)
+{
+  struct place place = place_of (stack, address, mapping);
+  if (place.space != UNKNOWN_SPACE)
+    return remember (names, place.space, place.address,
 		     locate_in_file (names, mapping, address));
 
   /* Generated code changes while the mappings do not.  */
-  space = JIT_SPACES + jit_refresh (&names->jit, stack->event, space);
+  uint64_t space = JIT_SPACES
+		   + jit_refresh (&names->jit, stack->event,
+				  dwfl_map_generation (stack->dwfl));
   struct recent *slot = recent_slot (names, space, address);
   if (holds (slot, space, address))
     return slot;
   return remember (names, space, address,
 		   locate_in_memory (names, stack->event,
-				     mapped ? mapping : NULL, address));
+				     mapping->end != 0 ? mapping : NULL,
+				     address));
 }
 
 static inline void
@@ -241,22 +265,29 @@ name_stack (struct names *names, const struct stack *stack, bool frames,
     }
 
   Dwfl_Mapping_Info mapping = { .size = sizeof mapping };
-  uint64_t space = stack->dwfl != NULL
-		       ? MAP_SPACES + dwfl_map_generation (stack->dwfl)
-		       : UNKNOWN_SPACE;
-  for (size_t i = 0; i < stack->depth; i++)
-    __builtin_prefetch (recent_slot (
-	names, space, stack->pcs[i] - !stack->details[i].activation));
+  Dwfl_Mapping_Info ahead = mapping;
+  struct place places[BATCH];
   size_t start_up = stack->stop == DWFL_STOP_COMPLETE ? START_UP_FRAMES : 0;
   uint32_t last_gap = GAP_NONE;
   size_t own_depth = stack->depth - stack->inferred;
   size_t own = ids->count;
   for (size_t i = 0; i < stack->depth; i++)
     {
-      Dwarf_Addr address = stack->pcs[i] - !stack->details[i].activation;
-      struct recent *slot = recent_slot (names, space, address);
-      if (!holds (slot, space, address))
-	slot = find_user (names, stack, space, address, &mapping);
+      for (size_t j = i; i % BATCH == 0 && j < MIN (i + BATCH, stack->depth);
+	   j++)
+	{
+	  struct place *next = &places[j - i];
+	  *next = place_of (
+	      stack, stack->pcs[j] - !stack->details[j].activation, &ahead);
+	  __builtin_prefetch (recent_slot (names, next->space, next->address));
+	}
+
+      struct place place = places[i % BATCH];
+      struct recent *slot = recent_slot (names, place.space, place.address);
+      if (!holds (slot, place.space, place.address))
+	slot = find_user (names, stack,
+			  stack->pcs[i] - !stack->details[i].activation,
+			  &mapping);
       push (names, slot, frames, ids);
       own = i < own_depth ? ids->count : own;
       if (slot->gap != GAP_NONE && slot->gap != last_gap

@@ -3,9 +3,11 @@
 
 #include <config.h>
 #include <stdlib.h>
+#include <string.h>
 #include <libeu.h>
 #include <system.h>
 #include "../common/clock.h"
+#include "../common/intern.h"
 #include "../common/signals.h"
 #include "perf-clock.h"
 #include "perf-data.h"
@@ -28,6 +30,7 @@ struct perf_data
   struct perf_deferred deferred;
   bool sampled; /* Any sample has been read.  */
   bool launched; /* So has the exec of the command that perf ran.  */
+  struct intern written; /* When each path with a build ID was.  */
   /* The records that the rings said were lost, and perf's count at its end. */
   uint64_t lost_on_the_way, lost_in_all;
 
@@ -44,7 +47,13 @@ build_id_date (struct perf_data *perf, const Dwfl_Mapping *mapping)
 {
   struct perf_header *header = &perf->header;
   int64_t bound = mapping->build_id_time;
-  int64_t written = perf_clock_written (mapping->name);
+  bool added;
+  int64_t *known
+      = intern_value (&perf->written, intern (&perf->written, mapping->name,
+					      strlen (mapping->name), &added));
+  if (added)
+    *known = perf_clock_written (mapping->name);
+  int64_t written = *known;
   if (written <= mapping->time || written > bound)
     return bound;
 
@@ -373,6 +382,7 @@ static void
 close_source (struct source *source)
 {
   struct perf_data *perf = (struct perf_data *) source;
+  intern_clear (&perf->written);
   window_free (&perf->reader.window);
   perf_parts_free (&perf->parts);
   perf_stream_free (&perf->stream);
@@ -431,6 +441,7 @@ perf_data_open (struct input *input, const struct reader_options *options)
   struct perf_data *perf = xcalloc (1, sizeof *perf);
   struct reader *reader = &perf->reader;
   reader_init (reader, input, deliver);
+  perf->written.value_size = sizeof (int64_t);
   perf->deferred.deliver = deliver_deferred;
   perf->deferred.arg = perf;
   reader->source.run = run;

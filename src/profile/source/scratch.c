@@ -43,10 +43,8 @@ take_registers (struct cursor *cursor, uint64_t mask, struct scratch *scratch,
   if (values == NULL)
     return;
 
-  memcpy (scratch->regs, values, 8 * count);
-  if (cursor->swap)
-    for (size_t i = 0; i < count; i++)
-      scratch->regs[i] = bswap_64 (scratch->regs[i]);
+  for (size_t i = 0; i < count; i++)
+    scratch->regs[i] = load64 (values + 8 * i, cursor->swap);
   sample->user.regs = scratch->regs;
   sample->user.regs_mask = mask;
   sample->user.n_regs = count;
