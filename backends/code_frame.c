@@ -40,6 +40,7 @@ code_fp_distance (const Code_Machine *machine, const Ebl_Code *code,
   walk.machine = machine;
   walk.budget = MAX_INSNS;
   walk.hurries = false;
+  walk.lax = false;
   Code_Path path;
   code_walk_start (&walk, &path, start);
 

@@ -105,7 +105,7 @@ meets_cfi (Code_Walk *walk, const Code_Path *path, Result *result)
 {
   const Ebl_Code *code = walk->text->code;
   Ebl_Frame_Rule rule;
-  if (!(path->jumped || path->after_call)
+  if (!(path->jumped || path->after_call) || code->generated
       || !code->cfi_rule (code->arg, path->pc, &rule))
     return false;
   /* CFI that begins after a call is that of the next function.  */
@@ -147,6 +147,7 @@ static void
 find_epilogues (Code_Walk *walk, GElf_Addr pc, const Code_Insn *first,
 		Result *result)
 {
+  const Ebl_Code *code = walk->text->code;
   Code_Path path;
   code_walk_start (walk, &path, pc);
   bool more = code_walk_step (walk, &path, first);
@@ -164,14 +165,41 @@ find_epilogues (Code_Walk *walk, GElf_Addr pc, const Code_Insn *first,
 	  code_state_step (walk->machine, &path.state, &insn);
 	  leave (walk, &path, 0, result);
 	}
-      else if (insn.flow == CODE_TAIL_CALL
-	       || (insn.flow == CODE_JUMP_INDIRECT
-		   && frame_is_gone (walk, &path)))
+      else if (code->at_calls != NULL
+	       && (code_is_call (&insn) || insn.flow == CODE_JUMP_INDIRECT))
+	{
+	  arrive (walk, &path, code->at_calls, result);
+	  insn.flow = CODE_STOP;
+	}
+      else if (!code->generated
+	       && (insn.flow == CODE_TAIL_CALL
+		   || (insn.flow == CODE_JUMP_INDIRECT
+		       && frame_is_gone (walk, &path))))
 	leave (walk, &path, insn.extra, result);
       more = code_walk_step (walk, &path, &insn);
     }
   result->conflict |= (result->found && walk->sp_varies
 		       && result->caller.cfa.base == walk->machine->sp);
+}
+
+/* Finish RULE for generated code, given the RESULT of a lax WALK.  That gets
+   through the epilogues that go by the frame pointer, whatever the callees do.
+   Others take code that keeps to the ABI.  The search for a prologue is not
+   made, as it knows only those of native compilers.  */
+static bool
+generated_rule (Code_Walk *walk, GElf_Addr pc, const Code_Insn *first,
+		Result *result, Ebl_Frame_Rule *rule)
+{
+  if (!result->found && walk->text->code->at_calls == NULL)
+    {
+      walk->lax = false;
+      walk->budget = MAX_INSNS;
+      find_epilogues (walk, pc, first, result);
+    }
+  if (!result->found || result->conflict)
+    return false;
+  code_caller_rule (walk->machine, &result->caller, rule);
+  return true;
 }
 
 bool
@@ -199,8 +227,11 @@ code_frame_rule (const Code_Machine *machine, const Ebl_Code *code,
   walk.machine = machine;
   walk.budget = MAX_INSNS;
   walk.hurries = false;
+  walk.lax = code->generated;
   Result result = { .found = false };
   find_epilogues (&walk, pc, &first, &result);
+  if (code->generated)
+    return generated_rule (&walk, pc, &first, &result, rule);
 
   /* The kernels of numerical libraries run on for thousands of instructions.
    */

@@ -76,7 +76,8 @@ first_visit (Code_Walk *walk, const Code_Path *path)
 			&& code_comparable (first, sp)
 			&& (first.offset - sp.offset) % CODE_CALL_ALIGN != 0);
 	if (first.kind == VALUE_REG && first.base == walk->machine->sp
-	    && !code_same_value (first, sp) && !strayed)
+	    && !code_same_value (first, sp) && !strayed
+	    && !(walk->lax && sp.kind == VALUE_UNKNOWN))
 	  walk->sp_varies = true;
 	return false;
       }
@@ -214,7 +215,11 @@ advance (Code_Walk *walk, Code_Path *path, const Code_Insn *insn)
       return pass_jump (walk, path, insn);
     case CODE_CALL:
     case CODE_CALL_INDIRECT:
-      return pass_call (walk, path, insn);
+      if (!walk->lax)
+	return pass_call (walk, path, insn);
+      code_state_clobber (&path->state, ~machine->saved);
+      path->pc = insn->next;
+      return true;
     case CODE_NEXT:
     case CODE_PADDING:
     case CODE_SYSCALL:

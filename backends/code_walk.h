@@ -41,6 +41,7 @@ typedef struct
   bool sp_varies; /* Two paths meet with different stack pointers.  */
   bool hurries;	  /* It takes forward branches first, and passes no call in
 		     doubt.  */
+  bool lax;	  /* Any callee may remove arguments from the stack.  */
   unsigned int npending;
   unsigned int nseen;
   struct

@@ -344,6 +344,89 @@ extern int dwfl_mapping_info (Dwfl *dwfl, Dwarf_Addr address,
    as after a fork, so it can be the key of a cache of addresses.  */
 extern uint64_t dwfl_map_generation (Dwfl *dwfl);
 
+/* Generated code.
+
+   Code that no file holds is crossed by its frame pointer, where that is
+   beyond doubt.  The more a profiler tells of it, the fewer stacks end there.
+ */
+
+/* What code that has no unwind table does with its frame.  */
+typedef enum
+{
+  DWFL_CODE_UNKNOWN = 0,
+  /* The frame has FRAME_SIZE bytes, of which the highest are the return
+     address and then the caller's frame pointer.  With 0 there is none.  */
+  DWFL_CODE_FIXED,
+  /* The frame pointer points to those two.  Unless SAVED_SP is 0, the caller's
+     stack pointer is kept at that offset from it.  */
+  DWFL_CODE_POINTER,
+  DWFL_CODE_OUTERMOST, /* It has no caller.  */
+  DWFL_CODE_OPAQUE,    /* Its caller cannot be found.  */
+} Dwfl_Code_Frame;
+
+/* Values for Dwfl_Code.flags.  */
+enum
+{
+  /* It pushes return addresses itself, so those need not follow a call.  */
+  DWFL_CODE_PUSHES_RETURNS = 1 << 0,
+};
+
+/* A range of generated code.  All but START and END may be zero.  */
+typedef struct
+{
+  size_t size;
+  Dwarf_Addr start;
+  Dwarf_Addr end; /* Exclusive.  */
+  uint64_t flags;
+  Dwarf_Addr whole; /* Where the function starts, if this is a part of it.  */
+  const char *name;
+  const void *bytes; /* END - START of them.  */
+
+  /* An unwind table, and the address that its relative pointers go by.  */
+  const void *eh_frame;
+  size_t eh_frame_size;
+  Dwarf_Addr eh_frame_address;
+
+  /* Where that does not say.  With BYTES, this need hold only at calls.  */
+  Dwfl_Code_Frame frame;
+  uint32_t frame_size;
+  int64_t saved_sp;
+} Dwfl_Code;
+
+/* Give the tracked DWFL a copy of CODE, which ends all code that it overlaps.
+   It lasts until it is overlapped, forgotten or unmapped, or the process
+   execs.  A fork inherits it.  Returns 0, or -1 on error.  */
+extern int dwfl_report_code (Dwfl *dwfl, const Dwfl_Code *code)
+    __nonnull_attribute__ (2);
+
+/* End all code that overlaps [START, END).  Returns 0, or -1 on error.  */
+extern int dwfl_forget_code (Dwfl *dwfl, Dwarf_Addr start, Dwarf_Addr end);
+
+/* Describe in INFO the generated code at ADDRESS.  The pointers are valid
+   until code is next reported or forgotten, which unwinding may do through a
+   finder.  Returns 0, 1 if none is known, or -1 on error.  */
+extern int dwfl_code_info (Dwfl *dwfl, Dwarf_Addr address, Dwfl_Code *info)
+    __nonnull_attribute__ (3);
+
+/* Report the code at ADDRESS, which is in executable memory with no file, if
+   that is possible.  KNOWN is NULL, or what the finder has reported there
+   before, which stays unless it is now replaced or forgotten.  This may make
+   those two calls on DWFL, and others only if they change nothing.  */
+typedef void Dwfl_Code_Finder (Dwfl *dwfl, Dwarf_Addr address,
+			       const Dwfl_Code *known, void *arg);
+
+/* Have TRACKER call FINDER with ARG, unless that is NULL, for generated code
+   that was not reported.  It asks again before it works out a new rule from
+   what FINDER gave, and a fork does not inherit that.  No other thread may be
+   using TRACKER.  Returns 0, or -1 on error.  */
+extern int dwfl_process_tracker_set_code_finder (Dwfl_Process_Tracker *tracker,
+						 Dwfl_Code_Finder *finder,
+						 void *arg);
+
+/* What the finder has reported in DWFL may have changed: ask it again when a
+   range is next needed.  Returns 0, or -1 on error.  */
+extern int dwfl_recheck_code (Dwfl *dwfl);
+
 /* Unwinding perf samples.  */
 
 /* Return the sample_regs_user that unwinding needs on MACHINE, or 0 if its

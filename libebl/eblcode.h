@@ -17,6 +17,12 @@ typedef struct
   /* If CFI covers ADDR, store its rule in RULE and return true.  */
   bool (*cfi_rule) (void *arg, GElf_Addr addr, Ebl_Frame_Rule *rule);
   void *arg;
+
+  /* The code was generated at run time.  It has no CFI_RULE, and need not keep
+     to the ABI.  AT_CALLS is NULL, or the rule wherever it calls or jumps
+     through a pointer.  */
+  bool generated;
+  const Ebl_Frame_Rule *at_calls;
 } Ebl_Code;
 
 typedef enum

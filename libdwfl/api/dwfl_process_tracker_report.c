@@ -6,6 +6,7 @@
 #endif
 
 #include <system.h>
+#include "process/code-set.h"
 #include "process/map-report.h"
 #include "process/proc-maps.h"
 #include "process/tracker.h"
@@ -52,6 +53,7 @@ static void
 start_over (struct dwfl_tracked *tracked)
 {
   __libdwfl_map_clear (tracked);
+  __libdwfl_code_clear (tracked);
   tracked->threads.count = 0;
   tracked->threads.leader_gone = false;
   tracked->found_dead = false;
@@ -72,8 +74,7 @@ dwfl_process_tracker_report_fork (Dwfl_Process_Tracker *tracker, pid_t parent,
       /* An unknown parent is not added, as nothing may ever report its end. */
       struct dwfl_tracked *from = find_process (tracker, parent);
       start_over (child);
-      error = from != NULL ? __libdwfl_map_copy (child, from)
-			   : first_look (child);
+      error = (from == NULL ? first_look (child) : __libdwfl_map_copy (child, from) ?: __libdwfl_code_copy (child, from));
     }
   return tracker_result (
       error ?: __libdwfl_threads_add (&child->threads, child->view.pid, tid));
@@ -155,6 +156,8 @@ dwfl_process_tracker_report_munmap (Dwfl_Process_Tracker *tracker, pid_t pid,
 
   struct dwfl_tracked *tracked;
   Dwfl_Error error = get_process (tracker, pid, true, &tracked);
+  if (error == DWFL_E_NOERROR)
+    __libdwfl_code_remove (tracked, start, end);
   return tracker_result (error ?: __libdwfl_map_remove (tracked, start, end));
 }
 

@@ -7,6 +7,7 @@
 
 #include "files/module-file.h"
 #include "files/table-cache.h"
+#include "process/code-set.h"
 #include "process/module-list.h"
 #include "process/process-map.h"
 #include "process/tracker.h"
@@ -31,6 +32,7 @@ __libdwfl_tracked_leave (Dwfl *dwfl)
   struct dwfl_tracked *tracked = dwfl->tracked;
   __libdwfl_dwfltab_remove (&tracked->tracker->dwfltab, tracked);
   __libdwfl_map_free (tracked);
+  __libdwfl_code_clear (tracked);
 }
 
 void internal_function

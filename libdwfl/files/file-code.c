@@ -120,7 +120,8 @@ no_cfi (void *arg __attribute__ ((unused)),
 void internal_function
 __libdwfl_file_code (struct file_code *code, struct dwfl_shared_file *file)
 {
-  code->code = (Ebl_Code){ read_code, no_cfi, code };
+  code->code
+      = (Ebl_Code){ .read = read_code, .cfi_rule = no_cfi, .arg = code };
   code->file = file;
   code->error = DWFL_E_NOERROR;
 }

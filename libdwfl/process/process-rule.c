@@ -6,6 +6,7 @@
 #endif
 
 #include "files/module-file.h"
+#include "process/code-rule.h"
 #include "process/map-report.h"
 #include "process/process-rule.h"
 
@@ -37,9 +38,13 @@ find_mapping (struct dwfl_tracked *tracked, Ebl *ebl, Dwarf_Addr addr,
   if (error != DWFL_E_NOERROR)
     __libdwfl_seterrno (error);
   else if (mapping == NULL)
-    *rulep = tracked->source->complete ? &unmapped : &unlisted;
+    *rulep = __libdwfl_code_rule (tracked, ebl, addr, lookup,
+				  tracked->source->complete ? &unmapped
+							    : &unlisted);
   else if ((file = mapping->file) == NULL)
-    *rulep = mapping->module == NULL ? &unknown : &missing;
+    *rulep = (mapping->module == NULL
+		  ? __libdwfl_code_rule (tracked, ebl, addr, lookup, &unknown)
+		  : &missing);
   else if (file->missing || file->ehdr.e_machine != ebl_get_elfmachine (ebl)
 	   || file->ehdr.e_ident[EI_DATA] != ELFDATA2LSB)
     *rulep = &missing;

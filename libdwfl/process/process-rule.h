@@ -4,6 +4,7 @@
 #ifndef _PROCESS_RULE_H
 #define _PROCESS_RULE_H 1
 
+#include "process/code-set.h"
 #include "process/map-source.h"
 
 /* This is all that a walk asks of a process.  */
@@ -31,11 +32,12 @@ extern void __libdwfl_forget_tables (struct dwfl_tracked *tracked)
 extern GElf_Half __libdwfl_files_machine (struct dwfl_tracked *tracked)
     internal_function;
 
-/* Whether there can be code at ADDR, as far as the map alone tells.  */
+/* Whether there can be code at ADDR, as far as is known already.  */
 static inline bool
 may_be_code (const struct dwfl_tracked *tracked, Dwarf_Addr addr)
 {
-  return !tracked->source->complete || map_find (tracked, addr) != NULL;
+  return (!tracked->source->complete || map_find (tracked, addr) != NULL
+	  || __libdwfl_code_known (tracked, addr) != NULL);
 }
 
 /* Whether the code at ADDR, which has been asked about, is a file's.  */

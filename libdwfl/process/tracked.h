@@ -38,6 +38,7 @@ struct dwfl_tracked
   const struct map_source *source; /* See map-source.h.  */
   Dwfl_Module **list_end;	   /* See module-list.c.  */
   struct thread_set threads;
+  struct code_set *code; /* NULL until it has generated code.  */
 };
 
 /* Among many processes, nothing of the next sample's is in the CPU's cache.

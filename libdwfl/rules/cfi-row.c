@@ -7,6 +7,7 @@
 
 #include <system.h>
 #include <dwarf.h>
+#include "rules/code-cfi.h"
 #include "rules/cfi-row.h"
 
 static bool
@@ -217,20 +218,12 @@ drop_popped (const Dwarf_Frame *frame, const Ebl_Perf_Arch *arch,
   return DWFL_E_NOERROR;
 }
 
-Dwfl_Error internal_function
-__libdwfl_cfi_row (Dwfl_Module *mod, Dwfl_Unwound_Source source, Ebl *ebl,
-		   GElf_Addr addr, bool activation, struct cfi_row *row)
+static Dwfl_Error
+fde_row (Dwarf_CFI *cfi, struct dwarf_fde *fde, Dwfl_Unwound_Source source,
+	 Ebl *ebl, GElf_Addr addr, bool activation, struct cfi_row *row)
 {
-  row->source = DWFL_UNWOUND_NONE;
-  Dwarf_CFI *cfi;
-  struct dwarf_fde buffer, *fde;
-  Dwfl_Error error
-      = __libdwfl_file_fde (mod, source, addr, &buffer, &cfi, &fde);
-  if (error != DWFL_E_NOERROR || fde == NULL)
-    return error;
-
   Dwarf_Frame *frame;
-  error = run_fde (cfi, fde, addr, &frame);
+  Dwfl_Error error = run_fde (cfi, fde, addr, &frame);
   if (frame == NULL)
     return error;
 
@@ -245,5 +238,38 @@ __libdwfl_cfi_row (Dwfl_Module *mod, Dwfl_Unwound_Source source, Ebl *ebl,
   if (row->usable && activation && below != 0)
     error = drop_popped (frame, arch, below, &row->rule);
   free (frame);
+  return error;
+}
+
+Dwfl_Error internal_function
+__libdwfl_cfi_row (Dwfl_Module *mod, Dwfl_Unwound_Source source, Ebl *ebl,
+		   GElf_Addr addr, bool activation, struct cfi_row *row)
+{
+  row->source = DWFL_UNWOUND_NONE;
+  Dwarf_CFI *cfi;
+  struct dwarf_fde buffer, *fde;
+  Dwfl_Error error
+      = __libdwfl_file_fde (mod, source, addr, &buffer, &cfi, &fde);
+  if (error != DWFL_E_NOERROR || fde == NULL)
+    return error;
+  return fde_row (cfi, fde, source, ebl, addr, activation, row);
+}
+
+Dwfl_Error internal_function
+__libdwfl_code_row (const Dwfl_Code *code, Ebl *ebl, GElf_Addr addr,
+		    bool activation, struct cfi_row *row)
+{
+  row->source = DWFL_UNWOUND_NONE;
+  struct code_cfi table;
+  if (!__libdwfl_code_cfi_begin (&table, code, ebl))
+    return DWFL_E_NOMEM;
+
+  errno = 0;
+  struct dwarf_fde buffer, *fde = __libdw_peek_fde (table.cfi, addr, &buffer);
+  Dwfl_Error error = transient_errno ();
+  if (fde != NULL && addr >= fde->start && addr < fde->end)
+    error = fde_row (table.cfi, fde, DWFL_UNWOUND_EH_CFI, ebl, addr,
+		     activation, row);
+  __libdwfl_code_cfi_end (&table);
   return error;
 }

@@ -31,6 +31,11 @@ extern Dwfl_Error __libdwfl_cfi_row (Dwfl_Module *mod,
 				     GElf_Addr addr, bool activation,
 				     struct cfi_row *row) internal_function;
 
+/* Likewise for ADDR in the unwind table of CODE.  */
+extern Dwfl_Error __libdwfl_code_row (const Dwfl_Code *code, Ebl *ebl,
+				      GElf_Addr addr, bool activation,
+				      struct cfi_row *row) internal_function;
+
 static inline struct dwarf_frame_register
 frame_column (const Dwarf_Frame *frame, Dwarf_Word regno)
 {

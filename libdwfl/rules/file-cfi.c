@@ -9,28 +9,6 @@
 #include "files/debug-file.h"
 #include "rules/file-cfi.h"
 
-/* dwarf_begin_elf would need every debug section of a file copied in, and
-   would decompress them all.  So the Dwarf for .debug_frame is begun on this
-   stand-in, and then given the section's real contents.  */
-#define STAND_IN_NAMES "\0.debug_frame"
-static const struct stand_in
-{
-  Elf32_Ehdr ehdr;
-  Elf32_Shdr shdrs[3];
-  char names[sizeof STAND_IN_NAMES];
-} stand_in = {
-  .ehdr = { .e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32,
-			 HOST_ELFDATA, EV_CURRENT },
-	    .e_shoff = offsetof (struct stand_in, shdrs),
-	    .e_shnum = 3,
-	    .e_shstrndx = 1 },
-  .shdrs[1] = { .sh_type = SHT_STRTAB,
-		.sh_offset = offsetof (struct stand_in, names),
-		.sh_size = sizeof STAND_IN_NAMES },
-  .shdrs[2] = { .sh_name = 1, .sh_type = SHT_PROGBITS, .sh_size = 1 },
-  .names = STAND_IN_NAMES,
-};
-
 struct file_cfi
 {
   bool tried_eh, tried_debug;
@@ -159,7 +137,9 @@ static Dwarf_CFI *
 begin_debug_frame (struct dwfl_shared_file *file, struct file_cfi *own,
 		   Elf_Data *data)
 {
-  own->stand_in = stand_in;
+  /* dwarf_begin_elf would need every debug section of a file copied in, and
+     would decompress them all.  */
+  own->stand_in = (struct stand_in) STAND_IN (".debug_frame");
   Elf *elf = elf_memory ((char *) &own->stand_in, sizeof own->stand_in);
   Dwarf *dwarf = elf != NULL
 		     ? INTUSE (dwarf_begin_elf) (elf, DWARF_C_READ, NULL)

@@ -7,6 +7,29 @@
 #include "cfi.h"
 #include "files/shared-file.h"
 
+/* An ELF file with one section, on which libdw is begun.  It is then given the
+   section's real contents.  */
+struct stand_in
+{
+  Elf32_Ehdr ehdr;
+  Elf32_Shdr shdrs[3];
+  char names[16];
+};
+
+#define STAND_IN(section)                                                     \
+ {                                                                            \
+  .ehdr = { .e_ident = { ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS32,      \
+			 HOST_ELFDATA, EV_CURRENT },                          \
+	    .e_shoff = offsetof (struct stand_in, shdrs),                     \
+	    .e_shnum = 3,                                                     \
+	    .e_shstrndx = 1 },                                                \
+  .shdrs[1] = { .sh_type = SHT_STRTAB,                                        \
+		.sh_offset = offsetof (struct stand_in, names),               \
+		.sh_size = sizeof section + 1 },                              \
+  .shdrs[2] = { .sh_name = 1, .sh_type = SHT_PROGBITS, .sh_size = 1 },        \
+  .names = "\0" section                                                       \
+ }
+
 /* With the lock of MOD's file held, store in *FDEP the FDE that SOURCE has for
    ADDR, an address in that file, or NULL.  It may be put in BUFFER.  *CFIP
    gets the file's private CFI that it is from, which is changed by being read,

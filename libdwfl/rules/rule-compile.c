@@ -95,18 +95,6 @@ classify_call (struct rule_compiler *c, GElf_Addr addr)
 }
 
 static void
-compile_retired (struct rule_compiler *c, GElf_Addr pc)
-{
-  GElf_Addr next;
-  Ebl_Effect effect = c->arch->code_reader->effect (&c->code.code, pc, &next);
-  c->rule->kind = effect != EBL_RAN_UNKNOWN ? RULE_ADJUST : RULE_DEAD_END;
-  if (effect == EBL_RAN_ON)
-    c->rule->pc.offset = next - pc;
-  else if (effect == EBL_RAN_CALL && !c->arch->link_register)
-    c->rule->cfa.offset = c->arch->word_size;
-}
-
-static void
 compile_frame_pointer (struct rule_compiler *c, GElf_Addr addr)
 {
   const Ebl_Code_Reader *reader = c->arch->code_reader;
@@ -138,7 +126,7 @@ __libdwfl_compile_rule (Dwfl_Module *mod, Ebl *ebl, GElf_Addr addr,
   else if (lookup == LOOKUP_CALL)
     c.rule->kind = classify_call (&c, addr);
   else if (lookup == LOOKUP_RETIRED)
-    compile_retired (&c, addr);
+    __libdwfl_compile_retired (&c, addr);
   else if (lookup == LOOKUP_FRAME_POINTER)
     compile_frame_pointer (&c, addr);
   else

@@ -65,3 +65,15 @@ __libdwfl_is_coroutine_base (struct rule_compiler *c, GElf_Addr addr)
 		 == EBL_CALL_NONE
 	  && c->code.error == DWFL_E_NOERROR);
 }
+
+void internal_function
+__libdwfl_compile_retired (struct rule_compiler *c, GElf_Addr pc)
+{
+  GElf_Addr next;
+  Ebl_Effect effect = c->arch->code_reader->effect (&c->code.code, pc, &next);
+  c->rule->kind = effect != EBL_RAN_UNKNOWN ? RULE_ADJUST : RULE_DEAD_END;
+  if (effect == EBL_RAN_ON)
+    c->rule->pc.offset = next - pc;
+  else if (effect == EBL_RAN_CALL && !c->arch->link_register)
+    c->rule->cfa.offset = c->arch->word_size;
+}

@@ -8,7 +8,8 @@
 #include "rules/cfi-row.h"
 #include "rules/rule.h"
 
-/* A rule in the making.  The lock of MOD's file is held.  */
+/* A rule in the making.  The lock of MOD's file is held.  Generated code has
+   no MOD, and no file in CODE.  */
 struct rule_compiler
 {
   /* First, as its callbacks get its address.  All errors are gathered in it,
@@ -90,6 +91,10 @@ extern bool __libdwfl_is_coroutine_base (struct rule_compiler *c,
    return 0.  */
 extern GElf_Addr __libdwfl_go_switch_site (struct rule_compiler *c,
 					   GElf_Addr start) internal_function;
+
+/* Make C's rule the answer to LOOKUP_RETIRED for PC.  */
+extern void __libdwfl_compile_retired (struct rule_compiler *c, GElf_Addr pc)
+    internal_function;
 
 extern rule_source __libdwfl_go_source attribute_hidden;
 extern rule_source __libdwfl_eh_frame_source attribute_hidden;

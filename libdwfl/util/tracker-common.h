@@ -14,6 +14,8 @@ struct tracker_common
   Dwfl_Tracker_Options options;
   Dwfl_Downloader *downloader; /* Or NULL.  */
   void *downloader_arg;
+  Dwfl_Code_Finder *code_finder; /* Or NULL.  */
+  void *code_finder_arg;
 
   /* These change only by atomic operations, which order nothing.  */
   Dwfl_Tracker_Counters counters;

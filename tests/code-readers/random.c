@@ -107,7 +107,8 @@ is_well_formed (const Ebl_Frame_Rule *rule)
 static void
 try_reader (const Ebl_Code_Reader *reader, Input *input)
 {
-  const Ebl_Code code = { read_code, random_cfi, input };
+  const Ebl_Code code
+      = { .read = read_code, .cfi_rule = random_cfi, .arg = input };
   unsigned int answers = 0;
   for (unsigned int i = 0; i < ROUNDS * QUERIES; i++)
     {

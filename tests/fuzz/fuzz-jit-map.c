@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
-#include "../../src/profile/names/jit-map.h"
+#include "../../src/profile/jit/jit-map.h"
 #include "../../src/profile/common/text.h"
 
 /* Small, so that inputs reach it.  */
@@ -16,14 +16,14 @@ static void
 check_address (const struct jit_map *whole, const struct jit_map *pieces,
 	       uint64_t address)
 {
-  uint64_t offset, other_offset;
-  const char *name = jit_map_find (whole, address, &offset);
-  const char *other = jit_map_find (pieces, address, &other_offset);
-  assert ((name == NULL) == (other == NULL));
-  if (name == NULL || other == NULL)
+  const struct jit_range *range = jit_map_find (whole, address);
+  const struct jit_range *other = jit_map_find (pieces, address);
+  assert ((range == NULL) == (other == NULL));
+  if (range == NULL || other == NULL)
     return;
-  assert (strcmp (name, other) == 0);
-  assert (offset == other_offset && offset <= address);
+  const char *name = range->name;
+  assert (strcmp (name, other->name) == 0);
+  assert (range->entry == other->entry && range->entry <= address);
 
   /* What is printable stays as it is.  */
   char text[TEXT_SIZE], again[TEXT_SIZE];
@@ -43,11 +43,11 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 
   struct jit_map *whole = jit_map_new (MAX_BYTES);
   struct jit_map *pieces = jit_map_new (MAX_BYTES);
-  jit_map_feed (whole, (const char *) data, size);
+  jit_map_feed (whole, NULL, (const char *) data, size);
   for (size_t at = 0, step; at < size; at += step)
     {
       step = 1 + data[at] % (size - at) % 17;
-      jit_map_feed (pieces, (const char *) data + at, step);
+      jit_map_feed (pieces, NULL, (const char *) data + at, step);
     }
 
   for (char *line = text; line != NULL; line = strchr (line + 1, '\n'))

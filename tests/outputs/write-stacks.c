@@ -15,8 +15,8 @@
 #include <string.h>
 #include <unistd.h>
 #include "../../src/profile/common/intern.h"
+#include "../../src/profile/jit/jit.h"
 #include "../../src/profile/model/gather.h"
-#include "../../src/profile/names/jit-file.h"
 #include "../../src/profile/writers/formats.h"
 
 #define MAX_DEPTH 2048
@@ -26,7 +26,15 @@
 static FILE *jit_map;
 static struct intern functions;
 
-/* This takes the place of the real one.  */
+/* These take the place of the real ones.  */
+int
+jit_file_find (const struct jit_places *places __attribute__ ((unused)),
+	       pid_t running __attribute__ ((unused)),
+	       const char *path __attribute__ ((unused)))
+{
+  return -1;
+}
+
 int
 jit_file_open (pid_t pid __attribute__ ((unused)),
 	       bool running __attribute__ ((unused)))
@@ -119,10 +127,13 @@ main (int argc, char **argv)
   assert (argc == 3);
   jit_map = fopen ("jit-map", "w+");
   static struct gaps gaps;
+  static struct jit jit;
   struct writer_setup setup = { .out = stdout,
 				.gaps = &gaps,
+				.jit = &jit,
 				.title = unescape (argv[2]),
 				.this_machine = true };
+  jit_init (&jit, &setup, NULL, (struct jit_places){ 0 });
   const struct format *format = format_named (argv[1]);
   assert (format != NULL && jit_map != NULL);
   struct writer *writer
@@ -152,6 +163,7 @@ main (int argc, char **argv)
   writer->finish (writer);
 
   free (line);
+  jit_end (&jit);
   intern_clear (&functions);
   fclose (jit_map);
   return 0;

@@ -254,7 +254,7 @@ static int
 run (struct pipeline *p, const struct options *options)
 {
   struct source *source = p->source;
-  source->setup.gaps = &p->unwinder.summary.gaps;
+
   source->setup.inlines = options->unwind.inlines;
   source->setup.no_lines = options->no_lines;
   source->setup.weight = options->weight;

@@ -7,17 +7,8 @@
 #include "event.h"
 #include "intern.h"
 
-/* What generates the code of a process.  */
-enum runtime
-{
-  RUNTIME_OTHER,
-  RUNTIME_JAVA,
-  RUNTIME_NODE,
-  RUNTIME_DOTNET,
-  RUNTIME_PYTHON,
-  N_RUNTIMES
-};
-
+/* See runtimes/runtime.h.  */
+#define N_RUNTIMES 7
 #define RUNTIME_CACHE_SIZE 64
 
 /* It starts as zero.  The counts are of samples.  */
@@ -34,15 +25,9 @@ struct gaps
   struct
   {
     uint64_t generation; /* Of a process's map, plus 1.  */
-    enum runtime runtime;
+    unsigned int runtime;
   } cache[RUNTIME_CACHE_SIZE];
 };
-
-/* Return the runtime that the file at PATH belongs to.  */
-enum runtime runtime_of_file (const char *path);
-
-/* Return the runtime that the process DWFL has mapped.  */
-enum runtime runtime_of_process (struct gaps *gaps, Dwfl *dwfl);
 
 /* Add COUNT to the value of PATH in FILES, which is a uint64_t.  */
 void count_file (struct intern *files, const char *path, uint64_t count);

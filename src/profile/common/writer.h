@@ -31,6 +31,7 @@ struct writer_setup
   /* The header of the input, if that is a Sysprof stream.  */
   const unsigned char *sysprof_header;
   struct gaps *gaps; /* Where to count what has no name.  */
+  struct jit *jit;   /* What is known of generated code.  */
 };
 
 /* Each format's own state starts with this.  */

@@ -8,9 +8,13 @@
 #include "libeu.h"
 #include "system.h"
 #include "../common/clock.h"
+#include "../jit/jit.h"
 #include "../common/host.h"
 #include "../complete/preemption.h"
 #include "drain.h"
+
+/* How long samples wait, where their code may have to be read from memory.  */
+#define PROMPT_INTERVAL (25 * MILLISECOND)
 
 enum
 {
@@ -298,7 +302,11 @@ pass_on (struct drain *drain, const struct order_entry *record)
       notice_process (drain, event->pid);
     }
   else if (event->type == EVENT_MMAP)
-    hold_file (drain, &entry);
+    {
+      hold_file (drain, &entry);
+      drain->prompt |= (event->mmap.flags & DWFL_MAPPING_EXEC)
+		       && jit_memory (event->mmap.name);
+    }
 
   if (drain->sleepers != NULL)
     sleepers_note (drain->sleepers, event);
@@ -401,7 +409,10 @@ drain_rings (struct drain *drain, struct preemption *preemption)
   oversampler_adjust (&drain->sampler->oversampler, drain->certain_haste == 0);
 
   report_losses (drain);
-  backlog_offer (drain->backlog, drain->urgent);
+  if (drain->prompt && samples > 0)
+    patience = MIN (patience ?: PROMPT_INTERVAL, PROMPT_INTERVAL);
+  backlog_offer (drain->backlog,
+		 drain->urgent || (drain->prompt && samples > 0));
   struct drained result
       = { samples, drain->haste > 0, drain->deep,
 	  oversampler_load (&drain->sampler->oversampler), patience };

@@ -57,6 +57,7 @@ struct drain
   /* Of the current pass.  */
   struct preemption *preemption;
   bool urgent;
+  bool prompt; /* Code has been generated, which ends with its process.  */
 };
 
 /* How things stand after a pass over the rings.  */

@@ -18,6 +18,7 @@
 #include "libeu.h"
 #include "system.h"
 #include "../common/clock.h"
+#include "../runtimes/runtime.h"
 #include "gaps.h"
 #include "live.h"
 #include "own-proc.h"
@@ -281,6 +282,9 @@ start_sampler (struct live *live, const struct live_options *options)
 static bool
 prepare (struct live *live, const struct live_options *options)
 {
+  if (options->runtimes)
+    runtimes_publish ();
+
   /* Fork first, so that the command has the user's limits and signals.  */
   if (options->command != NULL)
     {

@@ -17,6 +17,7 @@ enum
   OPT_CGROUP = 0x200,
   OPT_STACK_SIZE,
   OPT_DURATION,
+  OPT_RUNTIMES,
 };
 
 /* A record's size has 16 bits, and is a multiple of 8.  */
@@ -49,6 +50,10 @@ static const struct argp_option option_table[] = {
        "32K, or 4K beside BPF's whole copy)"),
     0 },
   { "duration", OPT_DURATION, "SECONDS", 0, N_("Stop after this long"), 0 },
+  { "runtimes", OPT_RUNTIMES, NULL, 0,
+    N_("Have Python, node, Java, .NET and Erlang in COMMAND publish the names "
+       "of their code"),
+    0 },
   { NULL, 0, NULL, 0, NULL, 0 }
 };
 
@@ -118,6 +123,9 @@ check (const struct live_options *options, struct argp_state *state)
 	  || options->stack_size != 0 || options->duration != 0))
     argp_error (state, _("-F, -c, --stack-size and --duration need something "
 			 "to sample: -- COMMAND, -p, -a or --cgroup"));
+  if (options->runtimes && options->command == NULL)
+    argp_error (state, _("--runtimes needs -- COMMAND, since it sets that "
+			 "command's environment"));
   if (!live_requested (options) && options->event != NULL)
     argp_error (state, _("-e needs something to sample; --only-event picks an "
 			 "event of a recording"));
@@ -155,6 +163,9 @@ parse_option (int key, char *arg, struct argp_state *state)
       options->stack_size = parse_stack_size (arg);
       if (options->stack_size == 0)
 	argp_error (state, _("invalid stack size '%s': the most is 64K"), arg);
+      return 0;
+    case OPT_RUNTIMES:
+      options->runtimes = true;
       return 0;
     case OPT_DURATION:
       options->duration = parse_duration (arg);

@@ -33,6 +33,7 @@ struct live_options
   unsigned int count;
   unsigned int stack_size;
   int64_t duration; /* In nanoseconds.  */
+  bool runtimes;
 
   bool wall; /* For the caller to set.  */
 };

@@ -42,7 +42,6 @@ take_event (struct writer *writer, const struct event *event)
     gather->draft->profile.lost += event->lost;
   else if (gather->detail > DETAIL_FUNCTIONS)
     lives_event (&gather->lives, gather->draft, event);
-  names_event (&gather->names, event);
 }
 
 static void

@@ -368,6 +368,14 @@ jit_function (struct names *names, const char *name)
 		       names_add_text (names, "[jit]"), FUNCTION_JIT, 0);
 }
 
+static void
+take_answer (void *arg, uint32_t ticket, const char *name)
+{
+  struct names *names = arg;
+  names->setup->gaps->named_later = true;
+  names->answers.at[ticket - 1] = jit_function (names, name);
+}
+
 /* Return the function for ADDRESS, which its process's map lacks so far.  */
 static uint32_t
 nameless_function (struct names *names, const struct event *sample,
@@ -379,7 +387,9 @@ nameless_function (struct names *names, const struct event *sample,
       || names->answers.count == MAX_TICKETS)
     return function;
 
-  uint32_t *ticket = jit_ask_later (&names->jit, sample, address);
+  names->setup->jit->answer = take_answer;
+  names->setup->jit->arg = names;
+  uint32_t *ticket = jit_ask_later (names->setup->jit, sample, address);
   if (*ticket == 0)
     {
       ids_push (&names->answers, function);
@@ -388,21 +398,13 @@ nameless_function (struct names *names, const struct event *sample,
   return add_function (names, name, name, FUNCTION_USER, *ticket);
 }
 
-void
-locate_answer (void *arg, uint32_t ticket, const char *name)
-{
-  struct names *names = arg;
-  names->setup->gaps->named_later = true;
-  names->answers.at[ticket - 1] = jit_function (names, name);
-}
-
 uint32_t
 locate_in_memory (struct names *names, const struct event *sample,
 		  const Dwfl_Mapping_Info *mapping, Dwarf_Addr address)
 {
   uint64_t offset = 0;
   const char *name
-      = jit_find (&names->jit, sample, address, names->patient, &offset);
+      = jit_find (names->setup->jit, sample, address, names->patient, &offset);
   uint32_t function
       = (name != NULL ? jit_function (names, name)
 		      : nameless_function (names, sample, mapping, address));
@@ -415,8 +417,18 @@ locate_in_memory (struct names *names, const struct event *sample,
       location->offset = offset;
       if (name == NULL && mapping != NULL && mapping->name == NULL)
 	location->gap = GAP_GENERATED;
-      add_call (names, location, function,
-		name != NULL ? names_function (names, function)->name : 0);
+      struct call *call = add_call (
+	  names, location, function,
+	  name != NULL ? names_function (names, function)->name : 0);
+      char *source
+	  = (name != NULL
+		     && (names->setup->inlines
+			 || names->lifetime == KEEP_LOCATIONS)
+		 ? jit_line (names->setup->jit, sample, address, &call->line)
+		 : NULL);
+      if (source != NULL && names->lifetime == KEEP_LOCATIONS)
+	call->source = names_add_text (names, source);
+      free (source);
     }
   return id;
 }

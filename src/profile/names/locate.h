@@ -25,7 +25,4 @@ uint32_t locate_in_kernel (struct names *names, uint64_t address);
 /* Return the location that stands for REASON.  */
 uint32_t locate_stop (struct names *names, Dwfl_Stop_Reason reason);
 
-/* The callback of names.jit.  */
-void locate_answer (void *arg, uint32_t ticket, const char *name);
-
 #endif /* locate.h */

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <libeu.h>
 #include <system.h>
+#include "../runtimes/runtime.h"
 #include "locate.h"
 #include "names.h"
 
@@ -54,7 +55,6 @@ names_init (struct names *names, const struct writer_setup *setup,
     .segments.value_size = sizeof (uint64_t),
     .locations.value_size = sizeof (struct location),
     .recent = xcalloc (1 << RECENT_BITS, sizeof (struct recent)),
-    .jit = { .setup = setup, .answer = locate_answer, .arg = names },
   };
   names_add_text (names, "");
 }
@@ -110,7 +110,8 @@ trim (struct names *names)
 void
 names_end (struct names *names)
 {
-  jit_end (&names->jit);
+  if (names->patient)
+    jit_settle (names->setup->jit);
   drop_functions (names);
   intern_clear (&names->segments);
   intern_clear (&names->locations);
@@ -118,12 +119,6 @@ names_end (struct names *names)
   free (names->recent);
   free (names->answers.at);
   kernel_end (&names->kernel);
-}
-
-void
-names_event (struct names *names, const struct event *event)
-{
-  jit_event (&names->jit, event);
 }
 
 /* Return the frame for call number INDEX of LOCATION.  */
@@ -199,7 +194,7 @@ find_user (struct names *names, const struct stack *stack, Dwarf_Addr address,
 
   /* Generated code changes while the mappings do not.  */
   uint64_t space = JIT_SPACES
-		   + jit_refresh (&names->jit, stack->event,
+		   + jit_refresh (names->setup->jit, stack->event,
 				  dwfl_map_generation (stack->dwfl));
   struct recent *slot = recent_slot (names, space, address);
   if (holds (slot, space, address))
@@ -319,7 +314,8 @@ names_frames (struct names *names, const struct stack *stack, struct ids *ids)
 void
 names_settle (struct names *names)
 {
-  jit_end (&names->jit);
+  if (names->patient)
+    jit_settle (names->setup->jit);
 }
 
 const struct function *

@@ -10,9 +10,6 @@ void names_init (struct names *names, const struct writer_setup *setup,
 		 enum names_lifetime lifetime);
 void names_end (struct names *names);
 
-/* Follow EVENT, which is no sample.  */
-void names_event (struct names *names, const struct event *event);
-
 /* Append to IDS the locations of STACK, innermost first, the kernel's too.  */
 void names_locations (struct names *names, const struct stack *stack,
 		      struct ids *ids);

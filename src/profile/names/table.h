@@ -6,7 +6,7 @@
 
 #include "../common/intern.h"
 #include "../common/writer.h"
-#include "jit.h"
+#include "../jit/jit.h"
 #include "kernel.h"
 
 /* Everything here has a number, and refers to other things by theirs.  A
@@ -107,7 +107,6 @@ struct names
   /* How many stacks were named, and the last with GAP_GENERATED.  */
   uint64_t stacks, last_generated;
   struct kernel kernel;
-  struct jit jit;
   struct ids answers; /* The function for each ticket, from ticket 1.  */
 };
 

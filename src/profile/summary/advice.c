@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <system.h>
 #include "../common/text.h"
+#include "../runtimes/runtime.h"
 #include "advice.h"
 
 #define FILES_NAMED 5
@@ -170,32 +171,6 @@ advise_on_downloads (FILE *out, const struct summary *summary)
 				 : strerror (cause)));
 }
 
-/* What gets a runtime's generated code its callers, and its names.  */
-static const struct
-{
-  const char *callers;
-  const char *names;
-} remedies[N_RUNTIMES] = {
-  [RUNTIME_OTHER]
-  = { N_ ("Have its compiler keep frame pointers, if it has such an option."),
-      N_ ("Have its compiler write /tmp/perf-PID.map, if it has such an "
-	  "option.") },
-  [RUNTIME_JAVA]
-  = { N_ ("Run java with -XX:+PreserveFramePointer."),
-      N_ ("Run java with -XX:+UnlockDiagnosticVMOptions "
-	  "-XX:+DumpPerfMapAtExit, or run\n'jcmd PID Compiler.perfmap'.") },
-  [RUNTIME_NODE]
-  = { N_ ("node keeps frame pointers already, and no option avoids that."),
-      N_ ("Run node with --perf-basic-prof.") },
-  [RUNTIME_DOTNET]
-  = { N_ (".NET keeps frame pointers already, and no option avoids that."),
-      N_ ("Run .NET with DOTNET_PerfMapEnabled=1.") },
-  [RUNTIME_PYTHON]
-  = { N_ ("Python's trampolines for perf keep none.  For whole native stacks, "
-	  "run it\nwithout -X perf and PYTHONPERFSUPPORT."),
-      NULL },
-};
-
 static void
 advise_on_runtimes (FILE *out, const struct summary *summary)
 {
@@ -205,12 +180,12 @@ advise_on_runtimes (FILE *out, const struct summary *summary)
 	fprintf (out,
 		 _("of stacks end in generated code, where the frame pointer "
 		   "was in doubt.\n%s\n"),
-		 gettext (remedies[runtime].callers));
+		 gettext (runtimes[runtime]->callers_advice));
       if (!summary->gaps.named_later
 	  && start_advice (out, summary, summary->gaps.nameless[runtime]))
 	fprintf (out, _("of stacks have generated code with no name.\n%s\n"),
-		 gettext (remedies[runtime].names
-			      ?: remedies[RUNTIME_OTHER].names));
+		 gettext (runtimes[runtime]->names_advice
+			      ?: runtimes[0]->names_advice));
     }
 }
 

@@ -9,6 +9,7 @@
 #include <system.h>
 #include "../common/clock.h"
 #include "../common/text.h"
+#include "../runtimes/runtime.h"
 #include "summary.h"
 
 void
@@ -58,7 +59,7 @@ blame_file (struct summary *summary, struct intern *files,
   /* V8 generates its builtins too, but they are then linked into node.  */
   bool found = info.module != NULL;
   if (info.name == NULL
-      || (found && runtime_of_file (info.name) == RUNTIME_NODE))
+      || (found && runtimes[runtime_of_file (info.name)]->built_in_code))
     summary->generated[runtime_of_process (&summary->gaps, stack->dwfl)]++;
   else if (found && ends_in_go_runtime (stack, info.module))
     summary->go_switches++;

@@ -9,6 +9,7 @@
 #include "../common/memory.h"
 #include "../complete/completer.h"
 #include "chain.h"
+#include "hidden-frame.h"
 #include "proc-maps.h"
 #include "trace.h"
 #include "unwinder.h"
@@ -34,8 +35,9 @@ walk_sample (struct unwinder *unwinder, struct stack *stack,
 }
 
 static bool
-walk (struct unwinder *unwinder, struct stack *stack)
+walk (void *arg, struct stack *stack)
 {
+  struct unwinder *unwinder = arg;
   const struct sample *sample = &stack->event->sample;
   if (!walk_sample (unwinder, stack, &sample->user))
     return false;
@@ -64,7 +66,10 @@ static bool
 use_copy (struct unwinder *unwinder, struct thread *thread,
 	  struct stack *stack)
 {
-  if (!walk (unwinder, stack))
+  if (!walk (unwinder, stack)
+      || (stack->stop == DWFL_STOP_NO_UNWIND_INFO
+	  && !cross_hidden_frame (&unwinder->summary.gaps, stack, walk,
+				  unwinder)))
     return false;
   if (stack->stop == DWFL_STOP_COMPLETE || stack->stop == DWFL_STOP_TRUNCATED
       || stack->stop == DWFL_STOP_TOO_DEEP || stack->depth == 0)
@@ -232,6 +237,7 @@ on_sample (struct unwinder *unwinder, const struct event *event)
       return;
     }
 
+  jit_sample (&unwinder->jit, event, stack.dwfl);
   enum stack_origin origin = unwind (unwinder, thread, &stack);
   if (memory_exhausted ())
     return;
@@ -279,7 +285,13 @@ on_event (struct sink *sink, const struct event *event)
       if (completer != NULL && completer->forget != NULL
 	  && ends_stacks (event))
 	completer->forget (completer, event->tid);
-      processes_update (&unwinder->processes, event);
+      struct event plain = *event;
+      if (jit_event (&unwinder->jit, event))
+	plain.mmap = (Dwfl_Mapping){ .size = sizeof plain.mmap,
+				     .flags = DWFL_MAPPING_EXEC,
+				     .start = event->mmap.start,
+				     .end = event->mmap.end };
+      processes_update (&unwinder->processes, &plain);
       unwinder->summary.lacked_descriptors
 	  = unwinder->processes.lacked_descriptors;
     }
@@ -326,6 +338,10 @@ unwinder_init (struct unwinder *unwinder, struct source *source,
   source->setup.wall = options->wall;
   if (options->wall)
     unwinder->wall = wall_new (&unwinder->processes, on_wall_time, unwinder);
+  source->setup.gaps = &unwinder->summary.gaps;
+  source->setup.jit = &unwinder->jit;
+  jit_init (&unwinder->jit, &source->setup, unwinder->processes.tracker,
+	    (struct jit_places){ options->sysroot, options->search_path });
   downloads_init (&unwinder->downloads, unwinder->processes.tracker, source,
 		  &unwinder->summary);
   if (source->sampling || !options->stitch)
@@ -348,6 +364,7 @@ void
 unwinder_free (struct unwinder *unwinder)
 {
   wall_free (unwinder->wall);
+  jit_end (&unwinder->jit);
   processes_free (&unwinder->processes);
   downloads_free (&unwinder->downloads);
   if (unwinder->completer != NULL && !unwinder->source->sampling)

@@ -4,6 +4,7 @@
 #ifndef PROFILE_UNWINDER_H
 #define PROFILE_UNWINDER_H 1
 
+#include "../jit/jit.h"
 #include "../summary/summary.h"
 #include "downloads.h"
 #include "wall.h"
@@ -15,6 +16,7 @@ struct unwinder
   struct source *source;
   struct processes processes;
   struct downloads downloads;
+  struct jit jit;
   struct completer *completer; /* Or NULL.  */
   struct wall *wall;	       /* With --wall, or else NULL.  */
   struct summary summary;

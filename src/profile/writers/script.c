@@ -18,12 +18,6 @@ struct script
   struct ids locations;
 };
 
-static void
-take_event (struct writer *writer, const struct event *event)
-{
-  names_event (&((struct script *) writer)->names, event);
-}
-
 /* Like "%*" PRIx64, which would take most of this format's time.  */
 static void
 put_hex (FILE *out, uint64_t value, size_t width)
@@ -135,7 +129,7 @@ script_writer_new (const struct writer_setup *setup)
 {
   struct script *script = xmalloc (sizeof *script);
   *script = (struct script){
-    .writer = { .event = take_event, .stack = take_stack, .finish = finish },
+    .writer = { .stack = take_stack, .finish = finish },
     .out = setup->out,
   };
   names_init (&script->names, setup, KEEP_NOTHING);

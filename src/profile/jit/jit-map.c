@@ -1,4 +1,4 @@
-/* The contents of a JIT compiler's /tmp/perf-PID.map.
+/* Which function a JIT compiler has put where.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include <config.h>
@@ -18,15 +18,6 @@
 /* About what malloc and tsearch add to each range.  */
 #define RANGE_OVERHEAD 48
 
-/* What is left of one line's function.  */
-struct range
-{
-  uint64_t start;
-  uint64_t last; /* Inclusive.  */
-  uint64_t entry;
-  char name[];
-};
-
 struct jit_map
 {
   void *ranges; /* A tsearch tree.  No two overlap.  */
@@ -38,30 +29,30 @@ struct jit_map
 static int
 compare_ranges (const void *left, const void *right)
 {
-  const struct range *a = left, *b = right;
+  const struct jit_range *a = left, *b = right;
   return (a->start > b->last) - (a->last < b->start);
 }
 
-static struct range *
+static struct jit_range *
 find_overlap (const struct jit_map *map, uint64_t start, uint64_t last)
 {
-  struct range key = { .start = start, .last = last };
-  struct range **found = tfind (&key, &map->ranges, compare_ranges);
+  struct jit_range key = { .start = start, .last = last };
+  struct jit_range **found = tfind (&key, &map->ranges, compare_ranges);
   return found != NULL ? *found : NULL;
 }
 
 static size_t
 range_size (const char *name)
 {
-  return sizeof (struct range) + strlen (name) + 1;
+  return sizeof (struct jit_range) + strlen (name) + 1;
 }
 
 static void
 insert (struct jit_map *map, uint64_t start, uint64_t last, uint64_t entry,
-	const char *name)
+	const char *name, struct jit_records records)
 {
-  struct range *range = xmalloc (range_size (name));
-  *range = (struct range){ .start = start, .last = last, .entry = entry };
+  struct jit_range *range = xmalloc (range_size (name));
+  *range = (struct jit_range){ start, last, entry, records };
   memcpy (range->name, name, strlen (name) + 1);
   map->bytes += range_size (name) + RANGE_OVERHEAD;
   if (tsearch (range, &map->ranges, compare_ranges) == NULL)
@@ -89,26 +80,43 @@ parse_line (struct jit_map *map, uint64_t *start, uint64_t *last)
   return name;
 }
 
+bool
+jit_map_set (struct jit_map *map, Dwfl *dwfl, uint64_t start, uint64_t last,
+	     const char *name, struct jit_records records)
+{
+  if (map->bytes > map->max_bytes)
+    return false;
+  for (struct jit_range *old; (old = find_overlap (map, start, last)) != NULL;)
+    {
+      tdelete (old, &map->ranges, compare_ranges);
+      if (old->start < start)
+	insert (map, old->start, start - 1, old->entry, old->name,
+		old->records);
+      if (old->last > last)
+	insert (map, last + 1, old->last, old->entry, old->name, old->records);
+      map->bytes -= range_size (old->name) + RANGE_OVERHEAD;
+      free (old);
+    }
+  if (name != NULL)
+    insert (map, start, last, start, name, records);
+  dwfl_forget_code (dwfl, start, last + 1);
+  if (map->bytes <= map->max_bytes)
+    return true;
+
+  tdestroy (map->ranges, free);
+  map->ranges = NULL;
+  dwfl_forget_code (dwfl, 0, UINT64_MAX);
+  return false;
+}
+
 static void
-add_line (struct jit_map *map)
+add_line (struct jit_map *map, Dwfl *dwfl)
 {
   uint64_t start, last;
   const char *name = parse_line (map, &start, &last);
   map->line_length = 0;
-  if (name == NULL)
-    return;
-
-  for (struct range *old; (old = find_overlap (map, start, last)) != NULL;)
-    {
-      tdelete (old, &map->ranges, compare_ranges);
-      if (old->start < start)
-	insert (map, old->start, start - 1, old->entry, old->name);
-      if (old->last > last)
-	insert (map, last + 1, old->last, old->entry, old->name);
-      map->bytes -= range_size (old->name) + RANGE_OVERHEAD;
-      free (old);
-    }
-  insert (map, start, last, start, name);
+  if (name != NULL)
+    jit_map_set (map, dwfl, start, last, name, (struct jit_records){ 0 });
 }
 
 struct jit_map *
@@ -120,7 +128,7 @@ jit_map_new (size_t max_bytes)
 }
 
 bool
-jit_map_feed (struct jit_map *map, const char *data, size_t size)
+jit_map_feed (struct jit_map *map, Dwfl *dwfl, const char *data, size_t size)
 {
   while (size > 0 && map->bytes <= map->max_bytes)
     {
@@ -133,26 +141,17 @@ jit_map_feed (struct jit_map *map, const char *data, size_t size)
       if (newline == NULL)
 	break;
 
-      add_line (map);
+      add_line (map, dwfl);
       data += length + 1;
       size -= length + 1;
     }
-
-  if (map->bytes <= map->max_bytes)
-    return true;
-  tdestroy (map->ranges, free);
-  map->ranges = NULL;
-  return false;
+  return map->bytes <= map->max_bytes;
 }
 
-const char *
-jit_map_find (const struct jit_map *map, uint64_t address, uint64_t *offset)
+const struct jit_range *
+jit_map_find (const struct jit_map *map, uint64_t address)
 {
-  const struct range *range = find_overlap (map, address, address);
-  if (range == NULL)
-    return NULL;
-  *offset = address - range->entry;
-  return range->name;
+  return map != NULL ? find_overlap (map, address, address) : NULL;
 }
 
 const char *

@@ -4,9 +4,8 @@
 #ifndef PROFILE_JIT_READER_H
 #define PROFILE_JIT_READER_H 1
 
-#include <stdbool.h>
-#include <stdint.h>
 #include <sys/stat.h>
+#include "jit-map.h"
 
 #define JIT_TAIL_SIZE 64
 
@@ -24,13 +23,13 @@ struct jit_reader
 /* Read what is new in FD, the map of process PID, which ST describes.  What
    was written before the date BORN is passed over.  Returns whether anything
    has changed.  */
-bool jit_reader_update (struct jit_reader *reader, int fd,
+bool jit_reader_update (struct jit_reader *reader, Dwfl *dwfl, int fd,
 			const struct stat *st, pid_t pid, int64_t born);
 
-/* Return the function at ADDRESS and set *OFFSET, or return NULL.  Unless
-   GROWING, a last line counts without its newline.  */
-const char *jit_reader_find (struct jit_reader *reader, uint64_t address,
-			     bool growing, uint64_t *offset);
+/* Return the name of ADDRESS and set *OFFSET, if it is in a last line that
+   lacks only its newline.  */
+const char *jit_reader_last (struct jit_reader *reader, uint64_t address,
+			     uint64_t *offset);
 
 void jit_reader_free (struct jit_reader *reader);
 

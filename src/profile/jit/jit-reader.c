@@ -6,11 +6,9 @@
 #include <unistd.h>
 #include <system.h>
 #include "../common/clock.h"
-#include "jit-map.h"
 #include "jit-reader.h"
 
 #define MAX_FILE_SIZE (1 << 30)
-#define MAX_MAP_BYTES (128 << 20)
 
 /* A file of a multiple of this size may end where a buffer of stdio's did.  */
 #define BUFFER_UNIT 4096
@@ -36,8 +34,8 @@ continues (const struct jit_reader *reader, int fd, off_t size)
 }
 
 bool
-jit_reader_update (struct jit_reader *reader, int fd, const struct stat *st,
-		   pid_t pid, int64_t born)
+jit_reader_update (struct jit_reader *reader, Dwfl *dwfl, int fd,
+		   const struct stat *st, pid_t pid, int64_t born)
 {
   int64_t mtime = timespec_ns (st->st_mtim);
   if (reader->too_large
@@ -49,7 +47,8 @@ jit_reader_update (struct jit_reader *reader, int fd, const struct stat *st,
   if (!continues (reader, fd, st->st_size))
     {
       jit_map_free (reader->map);
-      reader->map = jit_map_new (MAX_MAP_BYTES);
+      reader->map = jit_map_new (JIT_MAP_BYTES);
+      dwfl_forget_code (dwfl, 0, UINT64_MAX);
       reader->position = 0;
     }
   reader->stale = born != 0 && mtime < born;
@@ -64,25 +63,24 @@ jit_reader_update (struct jit_reader *reader, int fd, const struct stat *st,
       if (size <= 0)
 	break;
       reader->position += size;
-      reader->too_large = !jit_map_feed (reader->map, buffer, size);
+      reader->too_large = !jit_map_feed (reader->map, dwfl, buffer, size);
     }
   read_tail (fd, reader->position, reader->tail);
-  if (reader->too_large)
-    error (0, 0, _("the JIT map of process %d is too large to use"),
-	   (int) pid);
+  if (!reader->too_large)
+    return true;
+  error (0, 0, _("the JIT map of process %d is too large to use"), (int) pid);
+  jit_map_free (reader->map);
+  reader->map = NULL;
+  dwfl_forget_code (dwfl, 0, UINT64_MAX);
   return true;
 }
 
 const char *
-jit_reader_find (struct jit_reader *reader, uint64_t address, bool growing,
-		 uint64_t *offset)
+jit_reader_last (struct jit_reader *reader, uint64_t address, uint64_t *offset)
 {
-  if (reader->map == NULL || reader->too_large)
-    return NULL;
-  const char *name = NULL;
-  if (!growing && reader->position % BUFFER_UNIT != 0)
-    name = jit_map_find_last (reader->map, address, offset);
-  return name ?: jit_map_find (reader->map, address, offset);
+  return (reader->map != NULL && reader->position % BUFFER_UNIT != 0
+	      ? jit_map_find_last (reader->map, address, offset)
+	      : NULL);
 }
 
 void

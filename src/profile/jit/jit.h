@@ -1,24 +1,30 @@
-/* The names of code that was compiled at run time.
+/* Following the processes that compile code at run time.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #ifndef PROFILE_JIT_H
 #define PROFILE_JIT_H 1
 
-#include "../common/writer.h"
+#include "jit-finder.h"
 
 #define JIT_BIRTHS 4096
 
-/* The maps of all processes.  This starts zeroed, but for the first three
-   members.  */
+/* The generated code of all processes.  */
 struct jit
 {
   const struct writer_setup *setup;
-  /* Takes the answers to jit_ask_later.  */
+  Dwfl_Process_Tracker *tracker;
+  struct jit_finder finder;
+  const struct event *sample; /* The one that is being unwound or named.  */
+  uint64_t now;
+
+  /* Takes the answers to jit_ask_later.  Whoever asks sets this.  */
   void (*answer) (void *arg, uint32_t ticket, const char *name);
   void *arg;
 
   struct jit_process *processes; /* The last one used comes first.  */
   size_t count;
+  uint16_t
+      members[JIT_BIRTHS]; /* How many of those have each PID, modulo that.  */
   size_t open_files;
   uint64_t last_version;
   /* When the latest processes began, by PID.  A map that is older than that
@@ -30,8 +36,16 @@ struct jit
   } births[JIT_BIRTHS];
 };
 
-/* Follow EVENT, which is no sample.  */
-void jit_event (struct jit *jit, const struct event *event);
+/* Start JIT, which must not move, and have it feed TRACKER.  */
+void jit_init (struct jit *jit, const struct writer_setup *setup,
+	       Dwfl_Process_Tracker *tracker, struct jit_places places);
+
+/* Follow EVENT, which is no sample, before the tracker does.  Returns whether
+   it maps a file that the tracker should take for anonymous memory.  */
+bool jit_event (struct jit *jit, const struct event *event);
+
+/* SAMPLE is about to be unwound in DWFL.  */
+void jit_sample (struct jit *jit, const struct event *sample, Dwfl *dwfl);
 
 /* Catch up with the map of SAMPLE's process, whose mappings are in their
    GENERATION.  Returns a number, never 0, that is new whenever either is.  */
@@ -44,6 +58,11 @@ uint64_t jit_refresh (struct jit *jit, const struct event *sample,
 const char *jit_find (struct jit *jit, const struct event *sample,
 		      uint64_t address, bool patient, uint64_t *offset);
 
+/* Return the malloc'd name of the source file at ADDRESS and set *LINE, or
+   return NULL.  */
+char *jit_line (struct jit *jit, const struct event *sample, uint64_t address,
+		uint32_t *line);
+
 /* Some runtimes write their map late, or only as they exit.  Look for ADDRESS
    again when the process of SAMPLE has ended.  Returns where to keep a
    ticket for that, which is 0 the first time.  */
@@ -52,6 +71,9 @@ uint32_t *jit_ask_later (struct jit *jit, const struct event *sample,
 
 /* Whether a mapping called NAME, which may be NULL, can hold such code.  */
 bool jit_memory (const char *name);
+
+/* Give all answers that can be given by now, and drop the other questions.  */
+void jit_settle (struct jit *jit);
 
 /* Take all processes to have ended.  */
 void jit_end (struct jit *jit);

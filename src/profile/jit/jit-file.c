@@ -1,4 +1,4 @@
-/* Finding the map that a process's JIT compiler writes.
+/* Finding the files that a process's JIT compiler writes.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #include <config.h>
@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <libeu.h>
 #include <system.h>
 #include "jit-file.h"
 
@@ -41,20 +42,13 @@ read_status (pid_t pid, pid_t *inner_pid, uid_t *user)
   fclose (status);
 }
 
-/* Open the map of PID in DIRECTORY, which is opened with FLAGS.  */
+/* Open the regular file at PATH from DIR, if USER may have written it.  */
 static int
-open_in (const char *directory, int flags, pid_t pid, uid_t user)
+open_regular (int dir, const char *path, uid_t user)
 {
-  int dir = open (directory, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
-  if (dir < 0)
-    return -1;
-
   /* Merely opening a device can have effects, so look at the file first, and
      then open the very one that was looked at.  */
-  char path[PATH_SIZE];
-  sprintf (path, "perf-%d.map", (int) pid);
   int handle = openat (dir, path, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-  close (dir);
   if (handle < 0)
     return -1;
 
@@ -64,10 +58,25 @@ open_in (const char *directory, int flags, pid_t pid, uid_t user)
       && (user == ANYONE || st.st_uid == user || st.st_uid == 0
 	  || st.st_uid == geteuid ()))
     {
-      sprintf (path, "/proc/self/fd/%d", handle);
-      fd = open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+      char link[PATH_SIZE];
+      sprintf (link, "/proc/self/fd/%d", handle);
+      fd = open (link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     }
   close (handle);
+  return fd;
+}
+
+/* Open the map of PID in DIRECTORY, which is opened with FLAGS.  */
+static int
+open_in (const char *directory, int flags, pid_t pid, uid_t user)
+{
+  int dir = open (directory, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
+  if (dir < 0)
+    return -1;
+  char name[PATH_SIZE];
+  sprintf (name, "perf-%d.map", (int) pid);
+  int fd = open_regular (dir, name, user);
+  close (dir);
   return fd;
 }
 
@@ -86,4 +95,37 @@ jit_file_open (pid_t pid, bool running)
   sprintf (directory, "/proc/%d/root/tmp", (int) pid);
   int fd = open_in (directory, O_NOFOLLOW, inner_pid, user);
   return fd >= 0 ? fd : open_in ("/tmp", 0, pid, user);
+}
+
+/* Open PATH under the first LENGTH bytes of DIRECTORY.  */
+static int
+open_under (const char *directory, size_t length, const char *path)
+{
+  char *whole = xasprintf ("%.*s/%s", (int) length, directory, path);
+  int fd = open_regular (AT_FDCWD, whole, ANYONE);
+  free (whole);
+  return fd;
+}
+
+int
+jit_file_find (const struct jit_places *places, pid_t running,
+	       const char *path)
+{
+  int fd = -1;
+  char root[PATH_SIZE];
+  if (running != 0)
+    fd = open_under (root, sprintf (root, "/proc/%d/root", (int) running),
+		     path);
+  if (fd < 0 && places->sysroot != NULL)
+    fd = open_under (places->sysroot, strlen (places->sysroot), path);
+  if (fd < 0)
+    fd = open_regular (AT_FDCWD, path, ANYONE);
+  for (const char *dir = places->search_path ?: ""; fd < 0 && *dir != '\0';
+       dir += *dir == ':')
+    {
+      size_t length = strcspn (dir, ":");
+      fd = open_under (dir, length, xbasename (path));
+      dir += length;
+    }
+  return fd;
 }

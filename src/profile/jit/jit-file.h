@@ -1,4 +1,4 @@
-/* Finding the map that a process's JIT compiler writes.
+/* Finding the files that a process's JIT compiler writes.
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 #ifndef PROFILE_JIT_FILE_H
@@ -12,5 +12,17 @@
    only a regular file will do, and no link is followed.  Returns -1 if there
    is no map.  */
 int jit_file_open (pid_t pid, bool running);
+
+/* Where the user has said that mapped files are.  Either may be NULL.  */
+struct jit_places
+{
+  const char *sysroot;
+  const char *search_path;
+};
+
+/* Open the file that is mapped as PATH, by the process RUNNING unless that is
+   0.  Returns -1 if it is nowhere.  */
+int jit_file_find (const struct jit_places *places, pid_t running,
+		   const char *path);
 
 #endif /* jit-file.h */

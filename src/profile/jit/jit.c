@@ -1,0 +1,541 @@
+/* Following the processes that compile code at run time.
+   SPDX-License-Identifier: GPL-3.0-or-later  */
+
+#include <config.h>
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <libeu.h>
+#include <system.h>
+#include "../common/clock.h"
+#include "../common/dates.h"
+#include "../common/text.h"
+#include "jit-injected.h"
+#include "jit.h"
+
+#define MAX_PROCESSES 1024
+#define MAX_ANCESTORS 16
+
+/* An open map outlasts its container.  Others are opened for each look.  */
+#define MAX_OPEN_FILES 16
+
+/* How long, in nanoseconds of the recording, to wait for the next look at a
+   map that is not open.  An open one is looked at for each sample.  */
+#define REOPEN_INTERVAL (20 * MILLISECOND)
+
+/* An address that had no name at TIME.  */
+struct question
+{
+  uint64_t time;
+  uint32_t ticket; /* 0 once it is answered.  */
+};
+
+static Dwfl *
+dwfl_of (const struct jit *jit, const struct jit_process *process)
+{
+  return (process->ended ? NULL
+			 : dwfl_process_tracker_find_pid (
+			     jit->tracker, process->pid, NULL, NULL));
+}
+
+static void
+close_file (struct jit *jit, struct jit_process *process)
+{
+  if (process->fd < 0)
+    return;
+  close (process->fd);
+  process->fd = -1;
+  jit->open_files--;
+}
+
+/* Return a date before which PROCESS did not exist, or 0.  */
+static int64_t
+birth_date (const struct writer_setup *setup,
+	    const struct jit_process *process)
+{
+  /* The clock says nothing of an earlier boot.  */
+  if (!setup->this_kernel
+      || (setup->start_time != 0 && setup->start_time < date_of_boot ()))
+    return 0;
+  int64_t date = date_at_earliest (setup->clock, process->birth);
+  return date <= clock_ns (CLOCK_REALTIME) ? date : 0;
+}
+
+static void
+open_file (struct jit *jit, struct jit_process *process)
+{
+  /* A pipe can carry an old recording, and a PID can pass on.  */
+  const struct writer_setup *setup = jit->setup;
+  int64_t started = setup->live ? date_of_process (process->pid) : 0;
+  int64_t seen
+      = started == 0 ? 0 : date_at_latest (setup->clock, process->look_time);
+  bool running = started != 0 && (seen == 0 || started <= seen);
+
+  process->fd = jit_file_open (process->pid, running);
+  if (process->fd < 0)
+    return;
+  jit->open_files++;
+  if (process->born == 0)
+    process->born = running ? started : birth_date (setup, process);
+}
+
+/* Catch up with what has been written to the map of PROCESS.  */
+static void
+look_at_map (struct jit *jit, struct jit_process *process, uint64_t time)
+{
+  uint64_t interval = process->fd < 0 ? REOPEN_INTERVAL : 1;
+  if (!(jit->setup->this_machine || jit->setup->live) || process->ended
+      || process->reader.too_large
+      || (process->looked && time - process->look_time < interval))
+    return;
+  process->looked = true;
+  process->look_time = time;
+
+  if (process->fd < 0)
+    open_file (jit, process);
+  if (process->fd < 0)
+    return;
+
+  struct stat st = { 0 };
+  if (fstat (process->fd, &st) == 0)
+    process->updates
+	+= jit_reader_update (&process->reader, dwfl_of (jit, process),
+			      process->fd, &st, process->pid, process->born);
+  /* Another file may have replaced one that is deleted.  */
+  if (st.st_nlink == 0 || jit->open_files > MAX_OPEN_FILES)
+    close_file (jit, process);
+}
+
+/* Return the name that the files of PROCESS have for ADDRESS, and set *OFFSET.
+   DWFL, if not NULL, is asked too.  Unless GROWING, a last line of a map
+   counts without its newline.  */
+static const char *
+find_name (struct jit_process *process, Dwfl *dwfl, uint64_t address,
+	   bool growing, uint64_t *offset)
+{
+  for (struct jit_process *p = process; !growing && p != NULL;
+       p = giver (p, address))
+    {
+      const char *name = jit_reader_last (&p->reader, address, offset);
+      if (name != NULL)
+	return name;
+      if (jit_map_find (p->reader.map, address) != NULL)
+	break;
+    }
+
+  Dwfl_Code code = { .size = sizeof code };
+  if (dwfl_code_info (dwfl, address, &code) == 0 && code.name != NULL)
+    {
+      *offset = address - (code.whole ?: code.start);
+      return code.name;
+    }
+  const struct jit_range *range = find_range (&process, address);
+  if (range == NULL || range->name[0] == '\0' || is_injected (process, range))
+    return NULL;
+  *offset = address - range->entry;
+  return range->name;
+}
+
+static void
+try_question (struct jit *jit, struct jit_process *process, uint32_t index)
+{
+  const uint64_t *address = intern_key (&process->questions, index);
+  struct question *question = intern_value (&process->questions, index);
+  uint64_t offset;
+  const char *name = question->ticket == 0
+			 ? NULL
+			 : find_name (process, NULL, *address, false, &offset);
+  if (name != NULL)
+    {
+      jit->answer (jit->arg, question->ticket, name);
+      question->ticket = 0;
+    }
+}
+
+/* Bring the jitdump of PROCESS up to TIME.  Some are written long after the
+   fact, so on the way name each address by what was there when it was met.  */
+static void
+look_at_dump (struct jit *jit, struct jit_process *process, uint64_t time)
+{
+  if (process->dump == NULL || process->ended)
+    return;
+  Dwfl *dwfl = dwfl_of (jit, process);
+  for (; process->answered < process->questions.count; process->answered++)
+    {
+      const struct question *question
+	  = intern_value (&process->questions, process->answered);
+      if (!jit_dump_advance (process->dump, process->saved, dwfl,
+			     question->time, &process->updates))
+	return;
+      if (jit_map_find (process->saved,
+			*(const uint64_t *) intern_key (&process->questions,
+							process->answered))
+	  != NULL)
+	try_question (jit, process, process->answered);
+    }
+  jit_dump_advance (process->dump, process->saved, dwfl, time,
+		    &process->updates);
+}
+
+/* Catch up with the files of PROCESS and its ancestors.  Returns the sum of
+   their updates.  */
+static uint64_t
+look (struct jit *jit, struct jit_process *process, uint64_t time)
+{
+  uint64_t updates = 0;
+  for (; process != NULL; process = process->parent)
+    {
+      look_at_map (jit, process, time);
+      if (process->dump_time != time)
+	look_at_dump (jit, process, time);
+      process->dump_time = time;
+      updates += process->updates;
+    }
+  return updates;
+}
+
+/* Return the link to PID's entry, or else the null link at the end.  */
+static struct jit_process **
+find_link (struct jit *jit, pid_t pid)
+{
+  struct jit_process **link = &jit->processes;
+  while (*link != NULL && (*link)->pid != pid)
+    link = &(*link)->next;
+  return link;
+}
+
+static void
+add_region (struct jit_process *process, struct region region)
+{
+  size_t count = process->n_regions;
+  if (has_region (process, count, region))
+    return;
+  if ((count & (count - 1)) == 0)
+    process->regions
+	= xrealloc (process->regions, (2 * count + 1) * sizeof region);
+  process->regions[process->n_regions++] = region;
+}
+
+/* Answer what can be of the questions about PROCESS, and drop the rest.  */
+static void
+settle (struct jit *jit, struct jit_process *process)
+{
+  if (process->questions.count != 0 || process->references > 1)
+    {
+      for (struct jit_process *p = process; p != NULL; p = p->parent)
+	{
+	  p->looked = false;
+	  p->dump_time = 0;
+	}
+      look (jit, process, jit->now);
+    }
+  for (uint32_t i = 0; i < process->questions.count; i++)
+    try_question (jit, process, i);
+  intern_clear (&process->questions);
+  process->answered = 0;
+
+  if (process->reader.stale && process->version != 0 && !process->warned)
+    error (0, 0,
+	   _("/tmp/perf-%d.map is older than its process, and was not used"),
+	   (int) process->pid);
+  process->warned |= process->reader.stale && process->version != 0;
+}
+
+static void
+release (struct jit_process *process)
+{
+  while (process != NULL && --process->references == 0)
+    {
+      struct jit_process *parent = process->parent;
+      jit_reader_free (&process->reader);
+      jit_dump_free (process->dump);
+      jit_map_free (process->saved);
+      free (process->running.state);
+      free (process->regions);
+      free (process);
+      process = parent;
+    }
+}
+
+static void
+forget (struct jit *jit, struct jit_process **link)
+{
+  struct jit_process *process = *link;
+  if (process == NULL)
+    return;
+  *link = process->next;
+  jit->count--;
+  jit->members[(uint32_t) process->pid % JIT_BIRTHS]--;
+  settle (jit, process);
+  process->ended = true;
+  close_file (jit, process);
+  release (process);
+}
+
+static struct jit_birth *
+birth_slot (struct jit *jit, pid_t pid)
+{
+  return &jit->births[(uint32_t) pid % JIT_BIRTHS];
+}
+
+static struct jit_process *
+get_process (struct jit *jit, pid_t pid)
+{
+  struct jit_process **link = find_link (jit, pid);
+  struct jit_process *process = *link;
+  if (process != NULL)
+    *link = process->next;
+  else
+    {
+      const struct jit_birth *birth = birth_slot (jit, pid);
+      process = xmalloc (sizeof *process);
+      *process = (struct jit_process){
+	.references = 1,
+	.pid = pid,
+	.birth = birth->pid == pid ? birth->time : 0,
+	.fd = -1,
+	.questions.value_size = sizeof (struct question),
+      };
+      jit->count++;
+      jit->members[(uint32_t) pid % JIT_BIRTHS]++;
+    }
+  process->next = jit->processes;
+  jit->processes = process;
+
+  if (jit->count > MAX_PROCESSES)
+    {
+      for (link = &process->next; *link != NULL && (*link)->next != NULL;)
+	link = &(*link)->next;
+      forget (jit, link);
+    }
+  return process;
+}
+
+bool
+jit_memory (const char *name)
+{
+  return (name == NULL || name[0] == '\0' || startswith (name, "//anon")
+	  || startswith (name, "[anon") || startswith (name, "[heap")
+	  || startswith (name, "[stack") || startswith (name, "/memfd:")
+	  || startswith (name, "/dev/zero") || startswith (name, "/SYSV")
+	  || startswith (name, "/anon_hugepage"));
+}
+
+static void
+on_fork (struct jit *jit, const struct event *event)
+{
+  forget (jit, find_link (jit, event->pid));
+  *birth_slot (jit, event->pid)
+      = (struct jit_birth){ event->pid, event->time };
+
+  struct jit_process *parent = *find_link (jit, event->parent.pid);
+  if (parent == NULL || parent->ancestors == MAX_ANCESTORS)
+    return;
+  /* Making room for the child can end the parent's turn in the list.  */
+  parent->references++;
+  struct jit_process *child = get_process (jit, event->pid);
+  child->parent = parent;
+  child->inherited = parent->n_regions;
+  child->ancestors = parent->ancestors + 1;
+}
+
+static void
+on_exec (struct jit *jit, const struct event *event)
+{
+  forget (jit, find_link (jit, event->pid));
+  /* Of the command that is profiled, this is the first that we hear.  */
+  struct jit_birth *birth = birth_slot (jit, event->pid);
+  if (birth->pid != event->pid)
+    *birth = (struct jit_birth){ event->pid, event->time };
+}
+
+static int
+open_mapped (const struct jit *jit, const struct event *event)
+{
+  return jit_file_find (&jit->finder.places, jit->setup->live ? event->pid : 0,
+			event->mmap.name);
+}
+
+/* Return the map for the saved code of the process of EVENT.  */
+static struct jit_process *
+with_saved (struct jit *jit, const struct event *event)
+{
+  struct jit_process *process = get_process (jit, event->pid);
+  if (process->saved == NULL)
+    process->saved = jit_map_new (JIT_MAP_BYTES);
+  return process;
+}
+
+/* A compiler maps its jitdump just to show where that is.  */
+static void
+on_dump (struct jit *jit, const struct event *event)
+{
+  struct jit_process *process = with_saved (jit, event);
+  int fd = open_mapped (jit, event);
+  if (fd < 0)
+    {
+      char name[TEXT_SIZE];
+      printable (name, event->mmap.name);
+      error (0, 0,
+	     _("cannot find %s, which has the code that process %d generated"),
+	     name, (int) event->pid);
+      return;
+    }
+  jit_map_set (process->saved, dwfl_of (jit, process), 0, UINT64_MAX - 1, NULL,
+	       (struct jit_records){ 0 });
+  jit_dump_free (process->dump);
+  process->dump
+      = jit_dump_new (fd, event->mmap.name, jit->setup->clock, event->time);
+}
+
+static bool
+on_injected (struct jit *jit, const struct event *event)
+{
+  int fd = open_mapped (jit, event);
+  if (fd < 0)
+    return false;
+  close (fd);
+  struct jit_process *process = with_saved (jit, event);
+  process->updates++;
+  return jit_map_set (process->saved, dwfl_of (jit, process),
+		      event->mmap.start, event->mmap.end - 1, event->mmap.name,
+		      (struct jit_records){ 0 });
+}
+
+/* Returns whether the mapping is a function that we will supply.  */
+static bool
+on_mmap (struct jit *jit, const struct event *event)
+{
+  const char *name = event->mmap.name;
+  bool injected = jit_is_injected (name) && on_injected (jit, event);
+  if (injected || jit_memory (name))
+    {
+      struct jit_process *process = get_process (jit, event->pid);
+      add_region (process,
+		  (struct region){ event->mmap.start, event->mmap.end });
+      /* By its first sample in such code, a container may be gone.  */
+      if (jit->setup->live)
+	look_at_map (jit, process, event->time);
+    }
+  else if (fnmatch ("jit-[0-9]*.dump", xbasename (name), 0) == 0)
+    on_dump (jit, event);
+  return injected;
+}
+
+bool
+jit_event (struct jit *jit, const struct event *event)
+{
+  jit->now = MAX (jit->now, event->time);
+  bool main_thread = event->pid == event->tid;
+  if (event->type == EVENT_FORK && main_thread
+      && event->pid != event->parent.pid)
+    on_fork (jit, event);
+  else if (event->type == EVENT_COMM && event->comm.exec)
+    on_exec (jit, event);
+  else if (event->type == EVENT_EXIT && main_thread)
+    forget (jit, find_link (jit, event->pid));
+  else if (event->type == EVENT_MMAP
+	   && (event->mmap.flags
+	       & (DWFL_MAPPING_EXEC | DWFL_MAPPING_MAYBE_EXEC))
+		  != 0
+	   && event->mmap.start < event->mmap.end)
+    return on_mmap (jit, event);
+  return false;
+}
+
+static void
+find_code (Dwfl *dwfl, Dwarf_Addr address, const Dwfl_Code *known, void *arg)
+{
+  struct jit *jit = arg;
+  struct jit_process *process = get_process (jit, jit->sample->pid);
+  if (known == NULL)
+    look (jit, process, jit->sample->time);
+  jit_find_code (&jit->finder, process, jit->sample, dwfl, address, known);
+}
+
+void
+jit_init (struct jit *jit, const struct writer_setup *setup,
+	  Dwfl_Process_Tracker *tracker, struct jit_places places)
+{
+  *jit = (struct jit){ .setup = setup,
+		       .tracker = tracker,
+		       .finder = { setup, places } };
+  dwfl_process_tracker_set_code_finder (tracker, find_code, jit);
+}
+
+void
+jit_sample (struct jit *jit, const struct event *sample, Dwfl *dwfl)
+{
+  jit->sample = sample;
+  jit->now = MAX (jit->now, sample->time);
+  if (jit->members[(uint32_t) sample->pid % JIT_BIRTHS] == 0
+      || *find_link (jit, sample->pid) == NULL)
+    return;
+  struct jit_process *process = get_process (jit, sample->pid);
+  if (process->reported == 0 && process->check_time == 0)
+    return;
+  look (jit, process, sample->time);
+  jit_age_code (process, sample, dwfl);
+}
+
+uint64_t
+jit_refresh (struct jit *jit, const struct event *sample, uint64_t generation)
+{
+  struct jit_process *process = get_process (jit, sample->pid);
+  uint64_t updates = look (jit, process, sample->time);
+  if (process->version == 0 || process->generation != generation
+      || process->updates_seen != updates)
+    process->version = ++jit->last_version;
+  process->generation = generation;
+  process->updates_seen = updates;
+  return process->version;
+}
+
+const char *
+jit_find (struct jit *jit, const struct event *sample, uint64_t address,
+	  bool patient, uint64_t *offset)
+{
+  jit->sample = sample;
+  struct jit_process *process = get_process (jit, sample->pid);
+  return find_name (process, dwfl_of (jit, process), address, patient, offset);
+}
+
+char *
+jit_line (struct jit *jit, const struct event *sample, uint64_t address,
+	  uint32_t *line)
+{
+  struct jit_process *process = get_process (jit, sample->pid);
+  return jit_find_line (&jit->finder, process, dwfl_of (jit, process), address,
+			line);
+}
+
+uint32_t *
+jit_ask_later (struct jit *jit, const struct event *sample, uint64_t address)
+{
+  struct intern *questions = &get_process (jit, sample->pid)->questions;
+  struct question *question = intern_value (
+      questions, intern (questions, &address, sizeof address, NULL));
+  if (question->ticket == 0)
+    question->time = sample->time;
+  return &question->ticket;
+}
+
+void
+jit_settle (struct jit *jit)
+{
+  for (struct jit_process *p = jit->processes; p != NULL; p = p->next)
+    {
+      settle (jit, p);
+      p->version = 0;
+    }
+}
+
+void
+jit_end (struct jit *jit)
+{
+  while (jit->processes != NULL)
+    forget (jit, &jit->processes);
+}
