@@ -43,6 +43,10 @@ all: objects
 needs-%:
 	@scripts/install-packages build $*
 
+# The tests that use these skip without them, so a failure does not stop those.
+needs-node: needs-npm
+	@scripts/node-tools || echo 'Going on without the tools of build/node'
+
 tree: needs-build
 	@scripts/assemble
 
@@ -69,10 +73,10 @@ clean:
 
 # Tests.  TESTS='WORD...' runs those with one of the words in their names.
 
-check: needs-check all
+check: needs-check needs-node all
 	@scripts/check $(B)/obj all $(TESTS)
 
-check-ours: needs-check all
+check-ours: needs-check needs-node all
 	@scripts/check $(B)/obj ours $(TESTS)
 
 # FULL=1 asks at every address of every library of the machine.
@@ -82,7 +86,7 @@ check-stock: needs-check all stock
 
 check-sanitizers: check-asan check-tsan
 
-check-asan: needs-check tree
+check-asan: needs-check needs-node tree
 	@scripts/configure $(B)/obj-asan $(FEATURES) CFLAGS='-g -O1' \
 	  CXXFLAGS=-O0 --enable-sanitize-address --enable-sanitize-undefined
 	@scripts/check $(B)/obj-asan ours $(TESTS)
@@ -102,7 +106,7 @@ soak: needs-check all
 	@SOAK=1 scripts/check $(B)/obj ours safety/
 	@cat $(B)/obj/tests/safety/run-churn.sh.log
 
-lint: needs-lint all
+lint: needs-lint needs-node all
 	@scripts/lint $(FILES)
 
 format: needs-lint
@@ -141,7 +145,7 @@ check-upgrade: needs-check
 	@for base in $(BASES); do $(MAKE) -s BASE=$$base || exit; done
 	@scripts/check-upgrade
 
-check-configs: needs-check needs-compat tree
+check-configs: needs-check needs-node needs-compat tree
 	@scripts/check-configs $(CONFIGS)
 
 check-dist: needs-check dist

@@ -25,6 +25,7 @@ _eu_stacktrace() {
 
   case $prev in
   -i | --input | -o | --output | --diff) _filedir ;;
+  --source) ! $split || _filedir -d ;;
   --sysroot) _filedir -d ;;
   --search-path)
     cur=${cur##*:}
@@ -35,7 +36,7 @@ _eu_stacktrace() {
     _filedir -d
     ;;
   -f | --format) _eu_stacktrace_words 'perf pprof sysprof' ;;
-  --output-format) _eu_stacktrace_words 'folded html pprof report script sysprof' ;;
+  --output-format) _eu_stacktrace_words 'firefox folded html pprof report script sysprof' ;;
   --weight) _eu_stacktrace_words 'events samples' ;;
   -m | --mode) _eu_stacktrace_words 'naive none passthru' ;;
   -p | --pid | --only-pid) _eu_stacktrace_pids ;;
@@ -50,8 +51,9 @@ _eu_stacktrace() {
     _eu_stacktrace_words '--all --cgroup= --count= --debug --diff= --duration= --event=
       --format= --frequency= --help --inline --input= --max-frames= --mode=
       --no-lines --no-stitch --only-comm= --only-event= --only-pid=
-      --output-format= --output= --pid= --rotate= --search-path= --stack-size=
-      --stitch --sysroot= --time= --usage --verbose --version --wall --weight='
+      --output-format= --output= --pid= --rotate= --search-path= --source
+      --stack-size= --stitch --sysroot= --time= --usage --verbose --version
+      --wall --weight='
     [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
     ;;
   esac

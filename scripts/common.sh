@@ -21,6 +21,10 @@ shown=${build#"$top"/}
 tarball=$top/build/elfutils-$version.tar.bz2
 dist_tarball=$build/dist/elfutils-$version-tracker.tar.bz2
 
+# What scripts/node-tools installs, and a PATH that finds it.
+node_tools=$top/build/node
+node_path=$node_tools/runtime/bin:$node_tools/node_modules/.bin:$PATH
+
 # The folders whose files are laid over the base.
 overlay_dirs=(backends config doc docs examples libdw libdwfl libebl src tests)
 # What is of use only in this repository, and images, which git am would damage.

@@ -108,7 +108,8 @@ class Advice(TestCase):
                               ('x.out', b'\x5e\x97')):
             self.tool(data, '-o', name)
             self.assertTrue(Path(name).read_bytes().startswith(opening), name)
-        for name, words in (('x.svg', 'flamegraph.pl'), ('x.json', 'script'),
+        for name, words in (('x.svg', 'flamegraph.pl'),
+                            ('x.cpuprofile', 'script'),
                             ('x.folded.gz', 'compressed')):
             self.tool(data, '-o', name, status=64)
             self.assertIn(words, self.said)

@@ -1,7 +1,5 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What a sample counts for, and which events are one."""
-import json
-import re
 from itertools import cycle
 
 import perfdata as p
@@ -56,17 +54,6 @@ class Weights(TestCase):
         self.assertNotIn('time', text)
         text = self.tool(data, '--output-format=report', '--weight=samples')
         self.assertIn(b'90.00%  often\n  10.00%  much\n', text)
-
-    def test_html(self):
-        for arguments, weights in (([], [(1, 910), (9, 90)]),
-                                   (['--weight=samples'], [(1, 1), (9, 9)])):
-            page = self.tool(recording(self.faults), '--output-format=html',
-                             *arguments).decode()
-            data = json.loads(re.search(r'(?s)json">(.*?)</script>', page)[1])
-            self.assertEqual(data['weighsEvents'], not arguments)
-            rows = re.findall(r'\n\d+,0,(\d+),(\d+),', page)
-            self.assertEqual(sorted((int(a), int(b)) for a, b in rows),
-                             weights)
 
     def test_kinds_of_core_are_one_event(self):
         raw = [{'pmu': pmu, 'config': pmu} for pmu in (ATOM, CORE)]

@@ -21,6 +21,7 @@ enum
   OPT_ROTATE,
   OPT_DIFF,
   OPT_TIME,
+  OPT_SOURCE,
   OPT_WEIGHT,
   OPT_WALL,
   OPT_INLINE,
@@ -47,14 +48,17 @@ static const struct argp_option option_table[] = {
     N_("Write to this file or FIFO; may be repeated (default: standard "
        "output)"), 0 },
   { "output-format", OPT_OUTPUT_FORMAT, "FORMAT", 0,
-    N_("Write html, folded, pprof, script, sysprof or report (default: as "
-       "FILE ends in .html, .folded, .pprof, .pb.gz or .txt, else sysprof; "
-       "on a terminal, report)"), 0 },
+    N_("Write html, firefox, folded, pprof, script, sysprof or report "
+       "(default: as FILE ends in .html, .json, .json.gz, .folded, .pprof, "
+       ".pb.gz or .txt, else sysprof; on a terminal, report)"), 0 },
   { "rotate", OPT_ROTATE, "SECONDS", 0,
     N_("Start new files at this interval and on SIGUSR1; their names go "
        "through strftime"), 0 },
   { "diff", OPT_DIFF, "BASE", 0,
     N_("Show what has changed since the recording or pprof file BASE"), 0 },
+  { "source", OPT_SOURCE, "DIR", OPTION_ARG_OPTIONAL,
+    N_("Embed source text in html and firefox, looking under DIR for files "
+       "that have moved"), 0 },
   { "weight", OPT_WEIGHT, "WEIGHT", 0,
     N_("Count samples, or the events that they stand for (default: events, "
        "but samples in folded stacks of a clock or of cycles)"), 0 },
@@ -205,7 +209,9 @@ choose_format (struct argp_state *state, const struct options *options,
   const char *advice = NULL;
   output->format = format_for_path (output->path, &advice);
   if (options->format != NULL
-      && (output->format == NULL || options->n_outputs == 1))
+      && (output->format == NULL
+	  || (options->n_outputs == 1
+	      && strcmp (output->format->name, options->format->name) != 0)))
     output->format = options->format;
   if (output->format != NULL)
     return;
@@ -257,15 +263,20 @@ finish_outputs (struct argp_state *state, struct options *options)
     argp_error (state, _("the mode passthru copies the whole stream"));
 }
 
+static bool
+is_directory (const char *path)
+{
+  struct stat status;
+  return stat (path, &status) == 0 && S_ISDIR (status.st_mode);
+}
+
 static void
 finish (struct argp_state *state, struct options *options)
 {
   finish_outputs (state, options);
 
-  struct stat status;
   if (options->unwind.sysroot != NULL
-      && (stat (options->unwind.sysroot, &status) != 0
-	  || !S_ISDIR (status.st_mode)))
+      && !is_directory (options->unwind.sysroot))
     argp_error (state, _("the sysroot '%s' is not a directory"),
 		options->unwind.sysroot);
 
@@ -315,9 +326,14 @@ parse_option (int key, char *arg, struct argp_state *state)
       options->format = format_named (arg);
       if (options->format == NULL)
 	argp_error (state,
-		    _("the output format '%s' is not html, folded, pprof, "
-		      "script, sysprof or report"),
+		    _("the output format '%s' is not html, firefox, folded, "
+		      "pprof, script, sysprof or report"),
 		    arg);
+      break;
+    case OPT_SOURCE:
+      options->sources = arg ?: "";
+      if (arg != NULL && !is_directory (arg))
+	argp_error (state, _("'%s' of --source is not a directory"), arg);
       break;
     case OPT_WEIGHT:
       options->weight = parse_weight (state, arg);

@@ -41,6 +41,7 @@ struct options
 
   struct time_range time;
   enum weight weight;
+  const char *sources; /* As in struct profile.  */
   enum mode mode;
   bool stitch_given;
   bool no_lines;

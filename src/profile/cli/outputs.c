@@ -265,7 +265,10 @@ outputs_finish (struct outputs *outputs, struct profile *profile, int64_t date)
       struct output *output = &outputs->at[i];
       struct destination *destination = &output->destination;
       if (output->open && output->format->write != NULL)
-	output->format->write (destination->stream, profile, base);
+	{
+	  profile->sources = outputs->options->sources;
+	  output->format->write (destination->stream, profile, base);
+	}
       if (output->open && outputs->dated)
 	destination_rename (destination,
 			    dated_path (output->option->path, date));

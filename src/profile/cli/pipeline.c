@@ -4,6 +4,7 @@
 #include <config.h>
 #include <stdlib.h>
 #include <string.h>
+#include <libeu.h>
 #include <system.h>
 #include "../common/clock.h"
 #include "../common/memory.h"
@@ -108,17 +109,24 @@ take_stack (struct writer *writer, const struct stack *stack)
 }
 
 static void
-add_advice (struct pipeline *p, struct profile *profile)
+add_advice (struct pipeline *p, struct profile *profile,
+	    Dwfl_Stop_Reason topic)
 {
   char *text = NULL;
   size_t size;
   FILE *stream = open_memstream (&text, &size);
   if (stream == NULL)
     return;
-  summary_advise (stream, &p->unwinder.summary, p->source);
+  summary_advise_on (stream, &p->unwinder.summary, p->source, topic);
   fclose (stream);
   for (char *rest = text; rest != NULL && *rest != '\0';)
-    draft_advise ((struct draft *) profile, strsep (&rest, "\n"));
+    {
+      const char *line = strsep (&rest, "\n");
+      char *marked = xasprintf ("[%s] %s", dwfl_stop_reason_str (topic), line);
+      draft_advise ((struct draft *) profile,
+		    topic == DWFL_STOP_COMPLETE ? line : marked);
+      free (marked);
+    }
   free (text);
 }
 
@@ -137,7 +145,8 @@ take_profile (struct pipeline *p, bool last)
   struct profile *profile = gather_take (p->gather, timeline->period, limits);
   profile->date = timeline_date (timeline, p->source->setup.start_time);
   if (p->detail > DETAIL_FUNCTIONS)
-    add_advice (p, profile);
+    for (size_t i = 0; i < N_ADVICE_TOPICS; i++)
+      add_advice (p, profile, advice_topics[i]);
   if (p->cuts_last)
     select_time (profile, time_range_span (&p->outputs->options->time,
 					   profile->duration));

@@ -139,11 +139,15 @@ struct profile
 {
   const char *title; /* The command or input that was profiled.  */
   /* What the profile lacks and what to do about it, as the summary says it:
-     lines that each end in a newline.  */
+     lines that each end in a newline.  Those on a stop reason start with its
+     frame's name and a space.  */
   const char *advice;
   struct profile_event event;
   enum weight weight; /* As the user has asked.  */
   bool inlines;	      /* Inlined calls are expanded.  */
+  /* Unless NULL, source text is wanted.  Unless empty, this is where to look
+     for files that have moved.  */
+  const char *sources;
 
   int64_t date; /* Of its start, in nanoseconds since the epoch, or 0.  */
   uint64_t duration;

@@ -115,14 +115,8 @@ missing_files_advice (const struct source *source)
 }
 
 static void
-advise_on_files (FILE *out, const struct summary *summary,
-		 const struct source *source)
+advise_on_bare (FILE *out, const struct summary *summary)
 {
-  if (summary->missing_files.count != 0)
-    {
-      fputs (missing_files_advice (source), out);
-      list_files (out, &summary->missing_files);
-    }
   if (matters (summary, total_of (&summary->bare_files)))
     {
       fputs (_("Stacks end in code that switches stacks or has no unwind "
@@ -171,17 +165,18 @@ advise_on_downloads (FILE *out, const struct summary *summary)
 				 : strerror (cause)));
 }
 
+/* Advise on the CALLERS of generated code, or else on its names.  */
 static void
-advise_on_runtimes (FILE *out, const struct summary *summary)
+advise_on_runtimes (FILE *out, const struct summary *summary, bool callers)
 {
   for (int runtime = 0; runtime < N_RUNTIMES; runtime++)
     {
-      if (start_advice (out, summary, summary->generated[runtime]))
+      if (callers && start_advice (out, summary, summary->generated[runtime]))
 	fprintf (out,
 		 _("of stacks end in generated code, where the frame pointer "
 		   "was in doubt.\n%s\n"),
 		 gettext (runtimes[runtime]->callers_advice));
-      if (!summary->gaps.named_later
+      if (!callers && !summary->gaps.named_later
 	  && start_advice (out, summary, summary->gaps.nameless[runtime]))
 	fprintf (out, _("of stacks have generated code with no name.\n%s\n"),
 		 gettext (runtimes[runtime]->names_advice
@@ -274,17 +269,11 @@ advise_on_recording (FILE *out, const struct summary *summary,
     fprintf (out, _("%" PRIu64 " records were lost: %s.\n"), lost, remedy);
 }
 
-void
-summary_advise (FILE *out, const struct summary *summary,
+static void
+advise_on_rest (FILE *out, const struct summary *summary,
 		const struct source *source)
 {
-  if (start_advice (out, summary, summary->full_copies))
-    advise_on_cut (out, summary, source);
-  advise (out, summary, summary->short_copies,
-	  _("of stacks go on past an untouched page or on another stack, "
-	    "where no\nlarger copy would reach."));
-  advise_on_files (out, summary, source);
-  advise_on_runtimes (out, summary);
+  advise_on_runtimes (out, summary, false);
   advise_on_stripped (out, summary);
   advise_on_downloads (out, summary);
   if (summary->gaps.merged_files)
@@ -292,7 +281,51 @@ summary_advise (FILE *out, const struct summary *summary,
 	     "functions have\ntheir names, but their file is shown as "
 	     "[other files].\n"),
 	   out);
-  advise (out, summary, summary->stops[DWFL_STOP_TOO_DEEP],
-	  _("of stacks were too deep: raise --max-frames."));
   advise_on_recording (out, summary, source);
+}
+
+void
+summary_advise_on (FILE *out, const struct summary *summary,
+		   const struct source *source, Dwfl_Stop_Reason reason)
+{
+  switch (reason)
+    {
+    case DWFL_STOP_TRUNCATED:
+      if (start_advice (out, summary, summary->full_copies))
+	advise_on_cut (out, summary, source);
+      advise (out, summary, summary->short_copies,
+	      _("of stacks go on past an untouched page or on another stack, "
+		"where no\nlarger copy would reach."));
+      break;
+    case DWFL_STOP_MISSING_FILE:
+      if (summary->missing_files.count != 0)
+	fputs (missing_files_advice (source), out);
+      list_files (out, &summary->missing_files);
+      break;
+    case DWFL_STOP_NO_UNWIND_INFO:
+      advise_on_bare (out, summary);
+      advise_on_runtimes (out, summary, true);
+      break;
+    case DWFL_STOP_TOO_DEEP:
+      advise (out, summary, summary->stops[reason],
+	      _("of stacks were too deep: raise --max-frames."));
+      break;
+    case DWFL_STOP_COMPLETE:
+      advise_on_rest (out, summary, source);
+      break;
+    default:
+      break;
+    }
+}
+
+const Dwfl_Stop_Reason advice_topics[N_ADVICE_TOPICS]
+    = { DWFL_STOP_TRUNCATED, DWFL_STOP_MISSING_FILE, DWFL_STOP_NO_UNWIND_INFO,
+	DWFL_STOP_TOO_DEEP, DWFL_STOP_COMPLETE };
+
+void
+summary_advise (FILE *out, const struct summary *summary,
+		const struct source *source)
+{
+  for (size_t i = 0; i < N_ADVICE_TOPICS; i++)
+    summary_advise_on (out, summary, source, advice_topics[i]);
 }

@@ -13,7 +13,11 @@ static const struct format formats[] = {
     .detail = DETAIL_FUNCTIONS, .compares = true },
   { "pprof", ".pprof .pb.gz .pprof.gz", .write = pprof_write,
     .detail = DETAIL_TIMES, .compares = true, .binary = true },
-  { "html", ".html .htm", .write = html_write, .detail = DETAIL_TIMES },
+  { "html", ".html .htm", .write = html_write, .detail = DETAIL_TIMES,
+    .compares = true },
+  { "firefox", ".json", .write = firefox_write, .detail = DETAIL_TIMES },
+  { "firefox", ".json.gz", .write = firefox_write_gzip, .detail = DETAIL_TIMES,
+    .binary = true },
   { "report", ".txt", .write = report_write, .detail = DETAIL_ADDRESSES,
     .compares = true },
 };
@@ -27,14 +31,14 @@ static const struct
   { ".svg .svgz .png .jpg .jpeg .gif .pdf",
     N_ ("for a flame graph, end it in .html, or in .folded for "
 	"flamegraph.pl") },
-  { ".json .json.gz .speedscope .cpuprofile",
-    N_ ("speedscope and the Firefox Profiler read --output-format=script") },
+  { ".speedscope .cpuprofile",
+    N_ ("speedscope reads .folded, and --output-format=script") },
   { ".csv .tsv .xml .yaml .md",
     N_ ("for text, end it in .txt for a report, or in .folded for stacks") },
   { ".pb .dot .callgrind",
     N_ ("end it in .pb.gz, which 'go tool pprof' reads and converts") },
   { ".gz .bz2 .xz .zst .zip .tar .tgz",
-    N_ ("of the formats, only .pb.gz is compressed") },
+    N_ ("of the formats, only .pb.gz and .json.gz are compressed") },
 };
 
 #define N_FORMATS (sizeof formats / sizeof formats[0])

@@ -11,6 +11,7 @@
 typedef void profile_writer (FILE *out, const struct profile *profile,
 			     const struct profile *base);
 profile_writer folded_write, html_write, pprof_write, report_write;
+profile_writer firefox_write, firefox_write_gzip;
 
 /* These write each sample as it comes, to the OUT that SETUP has now.  */
 struct writer *script_writer_new (const struct writer_setup *setup);

@@ -2,194 +2,253 @@
 // that are wide enough get their name as an element on top.
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+import { blankCanvas, byId, element } from "./dom.js";
+import { growth } from "./figures.js";
+import { labelOf } from "./labels.js";
+import { MATCH_COLOR, changeColor, functionColor, kindColor, stripes } from "./looks.js";
+
+/** @import { Box, Tree } from "./tree.js" */
+
 const ROW = 18;
+const MARGIN = 8;
 const MIN_BOX = 1;
 const SHARED_BOX = 8;
-const MIN_LABEL = 26;
-const CHARACTER = 6.4; // A typical width in a label.
+export const MIN_LABEL = 26;
 
-// Hue, saturation and lightness, and how far the hue varies.
-const KINDS = {
-  user: { label: "user code", color: [30, 92, 68], spread: 36 },
-  inlined: { label: "inlined", color: [178, 48, 66], spread: 16 },
-  jit: { label: "JIT code", color: [100, 50, 64], spread: 30 },
-  kernel: { label: "kernel", color: [212, 72, 72], spread: 16 },
-  stop: { label: "incomplete stack", color: [0, 0, 68], spread: 0 },
-  command: { label: "command", color: [36, 24, 82], spread: 0 },
-};
-const MATCH_COLOR = "hsl(286 85% 72%)";
+/**
+ * @typedef {object} Picture
+ * @property {Tree} tree
+ * @property {Box} focus It has the whole width.
+ * @property {Box | undefined} selected
+ * @property {Uint8Array | undefined} marks
+ */
 
-// A number from -0.5 to 0.5 that depends only on TEXT.
-function scatter(text) {
-  let hash = 1;
-  for (let i = 0; i < text.length; i++)
-    hash = Math.imul(hash ^ text.charCodeAt(i), 0x9e3779b1) ^ hash >>> 15;
-  return hash / 2 ** 32;
-}
+export class Graph {
+  /** @param {Picture} picture */
+  constructor(picture) {
+    this.picture = picture;
+    this.scroller = byId("graph");
+    this.canvas = /** @type {HTMLCanvasElement} */ (byId("boxes"));
+    /** @type {Box[][]} The boxes at each depth. */
+    this.rows = [];
+    this.width = this.height = this.fullHeight = this.scale = 0;
+    /** How far the root is scrolled out of sight.  Only the user changes it. */
+    this.offset = 0;
+    this.scrollTop = 0;
 
-// The functions of one file get similar hues.
-function colorOf({ name, file, kind }) {
-  const { color: [hue, saturation, lightness], spread } = KINDS[kind];
-  const own = spread && scatter(name);
-  const shift = spread * (0.5 * scatter(file) + 0.7 * own);
-  return `hsl(${hue + shift} ${saturation}% ${lightness + 4 * own}%)`;
-}
-
-// NAME and ever shorter forms of it: without template arguments, and then
-// without each outer scope in turn.
-function abbreviations(name) {
-  const innermost = /(?<=[\w:])(?<!operator)<[^<>]*>/g;
-  let brief = name;
-  for (let depth = 0; depth < 50 && brief.search(innermost) >= 0; depth++)
-    brief = brief.replace(innermost, "");
-  const scopes = /[<>/]/.test(brief.replace(/operator\W+$/, "")) ? [brief]
-    : brief.split("::");
-  return [name, ...scopes.map((_, i) => scopes.slice(i).join("::"))];
-}
-
-function labelOf(f, width) {
-  const room = (width - 7) / CHARACTER;
-  if (f.name.length <= room)
-    return f.name;
-  f.forms ??= abbreviations(f.name);
-  return f.forms.find(form => form.length <= room) ?? f.forms.at(-1);
-}
-
-function element(tag, text, properties) {
-  return Object.assign(document.createElement(tag), { textContent: text },
-    properties);
-}
-
-class Graph {
-  constructor(scroller) {
-    this.scroller = scroller;
-    this.extent = scroller.querySelector("#extent");
-    this.window = scroller.querySelector("#window");
-    this.canvas = scroller.querySelector("#boxes");
-    this.labels = scroller.querySelector("#labels");
-    scroller.addEventListener("scroll", () => this.paint());
-    new ResizeObserver(() => this.show(this.tree, this.focus))
-      .observe(scroller);
+    this.scroller.addEventListener("scroll", () => {
+      // A change of size scrolls too, before the observer hears of it.
+      if (this.resized() || this.scroller.scrollTop === this.scrollTop)
+        return;
+      this.scrollTop = this.scroller.scrollTop;
+      this.offset = this.flip(this.scrollTop);
+      this.paint();
+    });
+    new ResizeObserver(() => this.resized() && this.show(this.picture))
+      .observe(this.scroller);
   }
 
-  // Give FOCUS, a node of TREE, the whole width.  It stays at the height
-  // where it was, if that can be seen.
-  show(tree, focus) {
-    const top = tree === this.tree ? this.top(focus.depth) : Infinity;
-    this.tree = tree;
-    this.focus = focus;
-    this.width = this.extent.clientWidth;
-    this.height = this.scroller.clientHeight;
-    this.layOut();
+  resized() {
+    return this.width !== byId("extent").clientWidth
+      || this.height !== this.scroller.clientHeight;
+  }
 
-    this.fullHeight = Math.max(this.height, (this.rows.length + 1) * ROW);
-    this.extent.style.height = `${this.fullHeight}px`;
-    this.window.style.height = `${this.height}px`;
-    const home = tree.inverted ? ROW / 2 : this.height - 1.5 * ROW;
-    const seen = top >= 0 && top <= this.height - ROW;
-    this.scroller.scrollTop += this.top(focus.depth) - (seen ? top : home);
+  /**
+   * Turn an offset into a scrollTop, or back.
+   * @param {number} position
+   */
+  flip(position) {
+    return this.picture.tree.inverted ? position
+      : this.fullHeight - this.height - position;
+  }
+
+  /**
+   * Nothing moves up or down, unless a newly selected or zoomed box would be
+   * out of sight.
+   * @param {Picture} picture
+   */
+  show(picture) {
+    const { tree, focus, selected } = picture;
+    const before = this.picture;
+    this.picture = picture;
+    this.width = byId("extent").clientWidth;
+    this.height = this.scroller.clientHeight;
+    if (this.height === 0)
+      return;
+
+    const first = this.rows.length === 0 || tree.inverted !== before.tree.inverted;
+    this.layOut();
+    if (first)
+      this.offset = 0;
+    if (first || focus.depth !== before.focus.depth
+      || this.offset >= this.rows.length * ROW)
+      this.bringIntoSight(focus.depth);
+    if (selected && (first || selected.depth !== before.selected?.depth))
+      this.bringIntoSight(selected.depth);
+
+    this.fullHeight = Math.max(this.offset + this.height,
+      this.rows.length * ROW + 2 * MARGIN);
+    byId("extent").style.height = `${this.fullHeight}px`;
+    byId("window").style.height = `${this.height}px`;
+    this.scroller.scrollTop = this.flip(this.offset);
+    this.scrollTop = this.scroller.scrollTop;
     this.paint();
   }
 
-  // Set this.rows to the nodes at each depth.
-  layOut() {
-    this.scale = this.width / this.focus.weight;
-    this.rows = [];
-    for (let node = this.focus; node; node = node.parent)
-      this.rows[node.depth] = [node];
+  /** @param {number} depth */
+  bringIntoSight(depth) {
+    const rise = MARGIN + depth * ROW - this.offset;
+    if (rise < 0 || rise + ROW > this.height)
+      this.offset = Math.max(0, depth * ROW - Math.round(this.height / 3));
+  }
 
-    for (let depth = this.focus.depth; ; depth++) {
+  layOut() {
+    const { focus } = this.picture;
+    this.scale = this.width / focus.extent;
+    this.rows = [];
+    for (let box = /** @type {Box | undefined} */ (focus); box; box = box.parent)
+      this.rows[box.depth] = [box];
+
+    for (let depth = focus.depth; ; depth++) {
+      /** @type {Box[]} */
       const row = [];
-      for (const node of this.rows[depth])
-        if (node.depth === depth)
-          this.addChildren(node, row);
+      for (const box of this.rows[depth])
+        if (box.depth === depth)
+          this.addChildren(box, row);
       if (row.length === 0)
         return;
       this.rows.push(row);
     }
   }
 
-  // Neighbors that are too narrow to be seen share a box, which is a part of
-  // their parent.  So all can be reached by zooming.
-  addChildren(node, row) {
+  /**
+   * Neighbors that are too narrow to be seen share a box, which is a part of
+   * their parent.  So all can be reached by zooming.
+   * @param {Box} box
+   * @param {Box[]} row
+   */
+  addChildren(box, row) {
+    const { tree } = this.picture;
+    /** @type {Box[]} */
     let narrow = [];
     let width = 0;
     const flush = () => {
       if (width >= MIN_BOX)
-        row.push(this.tree.part(narrow));
+        row.push(tree.part(narrow));
       narrow = [];
       width = 0;
     };
-    for (const child of this.tree.children(node)) {
-      const wide = child.weight * this.scale >= MIN_BOX;
+    for (const child of tree.children(box)) {
+      const wide = child.extent * this.scale >= MIN_BOX;
       if (width > (wide ? 0 : SHARED_BOX))
         flush();
       if (wide) {
         row.push(child);
       } else {
         narrow.push(child);
-        width += child.weight * this.scale;
+        width += child.extent * this.scale;
       }
     }
     flush();
   }
 
-  // The left edge and width of NODE, and whether it is shared, at DEPTH.
-  box(node, depth) {
-    if (depth <= this.focus.depth)
-      return { x: 0, width: this.width, shared: false };
-    return {
-      x: (node.before - this.focus.before) * this.scale,
-      width: node.weight * this.scale,
-      shared: node.depth < depth,
-    };
+  /**
+   * @param {Box} box
+   * @param {number} depth
+   */
+  place(box, depth) {
+    const { focus } = this.picture;
+    return depth <= focus.depth ? { x: 0, width: this.width }
+      : { x: (box.before - focus.before) * this.scale, width: box.extent * this.scale };
   }
 
-  // Where the row at DEPTH starts, from the top of the window.
+  /**
+   * Where the row at DEPTH starts, from the top of the window.
+   * @param {number} depth
+   */
   top(depth) {
-    const y = this.tree.inverted ? (depth + 0.5) * ROW
-      : this.fullHeight - (depth + 1.5) * ROW;
-    return Math.round(y - this.scroller.scrollTop);
+    const rise = Math.round(MARGIN + depth * ROW - this.offset);
+    return this.picture.tree.inverted ? rise : this.height - ROW - rise;
   }
 
   paint() {
-    const ratio = window.devicePixelRatio;
-    this.canvas.width = this.width * ratio;
-    this.canvas.height = this.height * ratio;
-    const context = this.canvas.getContext("2d");
-    context.scale(ratio, ratio);
-
+    const { selected } = this.picture;
+    const context = blankCanvas(this.canvas, this.width, this.height);
+    const striped = stripes(context);
     const labels = document.createDocumentFragment();
     this.rows.forEach((row, depth) => {
       const y = this.top(depth);
-      if (y <= -ROW || y >= this.height)
-        return;
-      for (const node of row) {
-        const { x, width, shared } = this.box(node, depth);
-        const { function: f } = !shared ? node
-          : node.children.find(c => c.function.matches) ?? node.children[0];
-        context.globalAlpha
-          = (shared && !f.matches) || depth < this.focus.depth ? 0.6 : 1;
-        context.fillStyle = f.matches ? MATCH_COLOR : f.color ??= colorOf(f);
-        context.fillRect(x, y, width - Math.min(1, width / 5), ROW - 1);
-        if (width >= MIN_LABEL)
-          labels.append(element("div", labelOf(f, width),
-            { style: `left:${x}px;top:${y}px;width:${width - 1}px` }));
-      }
+      if (y > -ROW && y < this.height)
+        for (const box of row)
+          labels.append(...this.paintBox(context, striped, box, depth));
     });
-    this.labels.replaceChildren(labels);
+    byId("labels").replaceChildren(labels);
+
+    const outline = byId("outline");
+    outline.hidden = !selected;
+    if (selected) {
+      const { x, width } = this.place(selected, selected.depth);
+      outline.style.cssText = `left:${x}px;top:${this.top(selected.depth)}px;`
+        + `width:${Math.max(width - 1, 4)}px`;
+    }
   }
 
-  // The node under the pointer of EVENT, or undefined.
-  nodeAt(event) {
+  /**
+   * Return the label, if there is room for one.
+   * @param {CanvasRenderingContext2D} context
+   * @param {CanvasPattern | string} striped
+   * @param {Box} box
+   * @param {number} depth
+   */
+  paintBox(context, striped, box, depth) {
+    const { tree, focus, marks } = this.picture;
+    const { weight, base, waiting, preempted, extent } = tree.selection;
+    const { x, width } = this.place(box, depth);
+    const [y, drawn] = [this.top(depth), width - Math.min(1, width / 5)];
+    /** @type {(style: CanvasPattern | string, share?: number, top?: number) => void} */
+    const cover = (style, share = 1, top = 0) => {
+      if (share > 0) {
+        context.fillStyle = style;
+        context.fillRect(x + drawn * (1 - share), y + top, drawn * share, ROW - 1 - top);
+      }
+    };
+
+    const shared = box.depth < depth;
+    const members = shared ? tree.children(box) : [box];
+    const f = members[0].function;
+    const [now, before] = base ? [tree.sum(box, weight), tree.sum(box, base)] : [0, 0];
+    if (marks && members.some(member => marks[member.function.id])) {
+      cover(MATCH_COLOR);
+    } else if (base) {
+      cover(changeColor(now, before));
+      if (f.kind !== "user" && f.kind !== "command")
+        cover(kindColor(f.kind), 1, ROW - 5);
+    } else {
+      cover(functionColor(f, shared || depth < focus.depth || f.unnamed));
+      if (waiting && preempted) {
+        const blocked = tree.sum(box, waiting);
+        cover(kindColor("preempted"), (blocked + tree.sum(box, preempted)) / box.extent);
+        cover(kindColor("waiting"), blocked / box.extent);
+      }
+    }
+    if (tree.profile.anyInferred)
+      cover(striped, tree.sum(box, extent, tree.profile.inferred) / box.extent);
+
+    return shared || width < MIN_LABEL ? [] : [element("div",
+      { style: `left:${x}px;top:${y}px;width:${width - 1}px` },
+      labelOf(f.name, width, base ? ` ${growth(now, before)}` : ""))];
+  }
+
+  /** @param {MouseEvent} event */
+  boxAt(event) {
     const origin = this.canvas.getBoundingClientRect();
     const x = event.clientX - origin.left;
     const y = event.clientY - origin.top;
-    const rise = this.tree.inverted ? y - this.top(0) : this.top(-1) - 1 - y;
+    const rise = this.picture.tree.inverted ? y - this.top(0) : this.top(-1) - 1 - y;
     const depth = Math.floor(rise / ROW);
-    return this.rows[depth]?.find(node => {
-      const box = this.box(node, depth);
-      return x >= box.x && x < box.x + box.width;
+    return this.rows[depth]?.find(box => {
+      const place = this.place(box, depth);
+      return x >= place.x && x < place.x + place.width;
     });
   }
 }
