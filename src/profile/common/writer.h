@@ -10,6 +10,15 @@
 #include "kernel-modules.h"
 #include "stack.h"
 
+/* A quicker way to the running kernel's names than its list of them.  */
+struct kernel_namer
+{
+  /* Return the symbol at ADDRESS and set *OFFSET, or return NULL.  The name is
+     valid until the next call.  */
+  const char *(*find) (struct kernel_namer *namer, uint64_t address,
+		       uint64_t *offset);
+};
+
 /* What a writer may need to know of the run.  It outlives the writer.  */
 struct writer_setup
 {
@@ -22,6 +31,7 @@ struct writer_setup
   bool live;	     /* The PIDs are those of this machine's /proc.  */
   bool this_machine; /* Files such as /tmp/perf-PID.map can be its own.  */
   bool this_kernel;  /* It ran on the kernel that runs now.  */
+  struct kernel_namer *kernel_namer; /* Or NULL.  */
   /* A kernel symbol and the address that it had, if the recording says.  */
   const char *kernel_anchor;
   uint64_t kernel_anchor_address;

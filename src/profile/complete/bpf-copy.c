@@ -9,12 +9,12 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "libeu.h"
 #include "system.h"
 #include "../common/host.h"
+#include "bpf-call.h"
 #include "bpf-copy.h"
 #include "bpf-program.h"
 #include "btf.h"
@@ -31,8 +31,6 @@ enum
   REGION_SIZE = 1 << HINT_SHIFT,
   /* Any sample is longer.  */
   MAX_NOTE = sizeof (struct perf_event_header) + 5 * 8 + 8,
-  /* BPF_F_MMAPABLE, which older headers lack.  */
-  MAPPABLE = 1 << 10,
 };
 
 struct bpf_copy
@@ -64,23 +62,6 @@ static struct copy_buffer *
 buffer_of (const struct bpf_copy *copy, size_t cpu)
 {
   return (void *) (copy->buffers + cpu * stride (copy));
-}
-
-static int
-bpf (enum bpf_cmd command, union bpf_attr *attr)
-{
-  return syscall (SYS_bpf, command, attr, sizeof *attr);
-}
-
-static int
-map_set (int map, const void *key, const void *value)
-{
-  union bpf_attr attr;
-  memset (&attr, 0, sizeof attr);
-  attr.map_fd = map;
-  attr.key = (uintptr_t) key;
-  attr.value = (uintptr_t) value;
-  return bpf (BPF_MAP_UPDATE_ELEM, &attr) == 0 ? 0 : errno;
 }
 
 static bool
@@ -263,20 +244,6 @@ free_copy (struct completer *completer)
   errno = cause;
 }
 
-static int
-map_new (enum bpf_map_type type, size_t key_size, size_t value_size,
-	 size_t count, uint32_t flags)
-{
-  union bpf_attr attr;
-  memset (&attr, 0, sizeof attr);
-  attr.map_type = type;
-  attr.key_size = key_size;
-  attr.value_size = value_size;
-  attr.max_entries = count;
-  attr.map_flags = flags;
-  return bpf (BPF_MAP_CREATE, &attr);
-}
-
 static bool
 make_maps (struct bpf_copy *copy, uint64_t frequency)
 {
@@ -300,7 +267,7 @@ make_maps (struct bpf_copy *copy, uint64_t frequency)
     {
       setup->buffer_size = size;
       setup->buffers = map_new (BPF_MAP_TYPE_ARRAY, 4, stride (copy),
-				copy->n_cpus, MAPPABLE);
+				copy->n_cpus, MAP_MAPPABLE);
     }
   if (setup->buffers >= 0)
     copy->buffers
@@ -335,14 +302,8 @@ static bool
 load_program (struct bpf_copy *copy)
 {
   struct bpf_insn code[MAX_PROGRAM];
-  union bpf_attr attr;
-  memset (&attr, 0, sizeof attr);
-  attr.prog_type = BPF_PROG_TYPE_PERF_EVENT;
-  attr.insn_cnt = assemble_program (&copy->setup, code);
-  attr.insns = (uintptr_t) code;
-  attr.license = (uintptr_t) "GPL";
-  strcpy (attr.prog_name, "eu_stack_copy");
-  copy->program = bpf (BPF_PROG_LOAD, &attr);
+  copy->program = program_load (BPF_PROG_TYPE_PERF_EVENT, "eu_stack_copy",
+				code, assemble_program (&copy->setup, code));
   return copy->program >= 0;
 }
 

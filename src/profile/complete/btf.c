@@ -27,6 +27,7 @@ struct btf
   const char *next, *end;	 /* The types that are not yet indexed.  */
   const struct btf_type **types; /* By ID, less 1.  */
   size_t n_types;
+  const struct btf_type *last; /* That was looked into, or NULL.  */
 };
 
 /* The bytes that follow a type of each kind, and those for each of its items.
@@ -134,11 +135,10 @@ type_by_id (struct btf *btf, size_t id)
 static const char *
 after_name (const struct btf *btf, uint32_t name, const char *path)
 {
-  size_t length = strcspn (path, ".");
-  const char *text = btf->strings + name;
-  if (strncmp (text, path, length) != 0 || text[length] != '\0')
-    return NULL;
-  return path + length + (path[length] == '.');
+  for (const char *text = btf->strings + name; *text != '\0'; text++)
+    if (*text != *path++)
+      return NULL;
+  return *path == '\0' ? path : *path == '.' ? path + 1 : NULL;
 }
 
 static int
@@ -169,11 +169,11 @@ member_offset (struct btf *btf, const struct btf_type *type, const char *path)
 int
 btf_offset (struct btf *btf, const char *path)
 {
-  const struct btf_type *type;
-  const char *rest;
-  for (size_t id = 1; (type = type_by_id (btf, id)) != NULL; id++)
-    if (kind_of (type) == BTF_KIND_STRUCT
-	&& (rest = after_name (btf, type->name_off, path)) != NULL)
-      return member_offset (btf, type, rest);
-  return -1;
+  const char *rest
+      = btf->last != NULL ? after_name (btf, btf->last->name_off, path) : NULL;
+  for (size_t id = 1;
+       rest == NULL && (btf->last = type_by_id (btf, id)) != NULL; id++)
+    if (kind_of (btf->last) == BTF_KIND_STRUCT)
+      rest = after_name (btf, btf->last->name_off, path);
+  return rest != NULL ? member_offset (btf, btf->last, rest) : -1;
 }

@@ -456,7 +456,11 @@ drain_last (struct drain *drain)
       drain->unwatched = valves_end (&drain->valves, end);
       add_tick (drain, end);
     }
-  if (lost > drain->kernel_lost)
+  /* Some kernels also count the ticks that a clock has missed.  */
+  bool crowded = false;
+  for (size_t i = 0; i < drain->sampler->n_rings; i++)
+    crowded |= drain->sampler->rings[i].was_crowded;
+  if (crowded && lost > drain->kernel_lost)
     note_loss (drain, lost - drain->kernel_lost, false);
   backlog_close (drain->backlog);
 }

@@ -19,6 +19,7 @@
 #include "system.h"
 #include "../common/clock.h"
 #include "../runtimes/runtime.h"
+#include "bpf-symbols.h"
 #include "gaps.h"
 #include "live.h"
 #include "own-proc.h"
@@ -212,6 +213,7 @@ close_live (struct source *source)
     source->completer->free (source->completer);
   if (live->watch.signals >= 0)
     close (live->watch.signals);
+  bpf_symbols_free (source->setup.kernel_namer);
   sampler_close (&live->sampler);
   free (live->title);
   free (live);
@@ -308,6 +310,8 @@ prepare (struct live *live, const struct live_options *options)
   if (live->context.verbose)
     advise_on_method (sampler);
 
+  if (sampler->bpf != NULL)
+    live->source.setup.kernel_namer = bpf_symbols_new ();
   if (sampler->kernel_denied)
     live->source.denied_event = sampler->event_name;
   live->source.completer = sampler->bpf;

@@ -89,6 +89,7 @@ load_head (struct ring *ring, uint64_t tail)
       = __atomic_load_n (&ring->control->data_head, __ATOMIC_ACQUIRE);
   if (head - tail > ring->size - LARGEST_CHANGE)
     ring->full_at = head;
+  ring->was_crowded |= head - tail > ring->size / 2;
   return head;
 }
 

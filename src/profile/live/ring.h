@@ -22,6 +22,7 @@ struct ring
   /* Records may be missing here.  The kernel says so only along with the next
      one, if there ever is one.  */
   uint64_t full_at;
+  bool was_crowded; /* If not, it has had room for every record.  */
   const void
       *before_gap;  /* For its reader to keep the record that ends there.  */
   uint64_t head;    /* The end of the records, at the last look.  */

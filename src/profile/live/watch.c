@@ -17,6 +17,8 @@
 #include "watch.h"
 
 #define LONGEST_SLEEP (100 * MILLISECOND)
+/* A thread can hardly cause more samples in a second.  */
+#define BURST_RATE 200000
 
 int
 watch_signals (void)
@@ -29,15 +31,18 @@ watch_signals (void)
 }
 
 /* Return how long samples may be left to pile up: not so long that they fill
-   a quarter of a ring, and not at all if they can come in bursts.  */
+   a quarter of a ring.  Returns 0 if the ring is to tell when they have.  */
 static int64_t
 batch_interval (const struct sampler *sampler)
 {
   const struct perf_event_attr *attr = &sampler->attr[SAMPLES];
-  if (!trigger_is_timelike (attr) || (!attr->freq && !trigger_is_clock (attr)))
+  bool even
+      = trigger_is_clock (attr) || (attr->freq && trigger_is_timelike (attr));
+  if (!even && attr->wakeup_events == 0)
     return 0;
   int64_t room = sampler->rings[SAMPLES].size / attr->sample_stack_user;
-  return MIN (room / 4 * SECOND / (int64_t) sampler->rate, LONGEST_SLEEP);
+  int64_t rate = even ? (int64_t) sampler->rate : BURST_RATE;
+  return MIN (room * SECOND / 4 / rate, LONGEST_SLEEP);
 }
 
 /* Return whether a signal says to end.  */

@@ -59,6 +59,14 @@ add_name (struct kallsyms *k, const char *name)
   return k->names_size - size;
 }
 
+const char *
+kallsyms_function (const char *name)
+{
+  return (name != NULL && startswith (name, "__pfx_")
+	      ? name + strlen ("__pfx_")
+	      : name);
+}
+
 static void
 add_symbol (struct kallsyms *k, uint64_t address, char type, const char *name)
 {
@@ -70,11 +78,6 @@ add_symbol (struct kallsyms *k, uint64_t address, char type, const char *name)
       code = false;
     }
 
-  /* The padding before a function.  It is hit when the function's first
-     instruction was interrupted, and was taken for a return address.  */
-  if (startswith (name, "__pfx_"))
-    name += strlen ("__pfx_");
-
   if (k->count == k->room)
     {
       k->room = 2 * k->room + 1024;
@@ -82,9 +85,10 @@ add_symbol (struct kallsyms *k, uint64_t address, char type, const char *name)
     }
   if (k->count > 0 && address < k->symbols[k->count - 1].address)
     k->unsorted = true;
-  k->symbols[k->count++]
-      = (struct symbol){ address, code ? add_name (k, name) : NOT_CODE,
-			 k->text_end == 0 };
+  k->symbols[k->count++] = (struct symbol){
+    address, code ? add_name (k, kallsyms_function (name)) : NOT_CODE,
+    k->text_end == 0
+  };
 }
 
 static void

@@ -23,4 +23,9 @@ const char *kallsyms_find (struct kallsyms *kallsyms, uint64_t address,
 
 void kallsyms_free (struct kallsyms *kallsyms);
 
+/* Return the function of the symbol NAME, which may be NULL.  That is another
+   for the padding before a function, which is hit when its first instruction
+   was interrupted, and was taken for a return address.  */
+const char *kallsyms_function (const char *name);
+
 #endif /* kallsyms.h */

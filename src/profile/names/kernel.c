@@ -73,6 +73,9 @@ find_listed (struct kernel *kernel, const struct writer_setup *setup,
       || (anchor == NULL && !setup->live && !since_boot (setup->start_time)))
     return NULL;
 
+  if (setup->kernel_namer != NULL)
+    return kallsyms_function (
+	setup->kernel_namer->find (setup->kernel_namer, address, offset));
   if (!kernel->started)
     kernel->saved = open_saved (anchor, anchor_address);
   kernel->started = true;

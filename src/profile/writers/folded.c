@@ -33,6 +33,7 @@ struct line
 {
   char *text;
   size_t length, room;
+  struct ids starts; /* Where in TEXT each label begins.  */
 };
 
 /* The format cannot quote its separator, so that becomes a colon.  */
@@ -142,15 +143,21 @@ append (struct line *line, const char *text, size_t length)
   line->text[line->length++] = ';';
 }
 
-/* Make LINE the next one of SIDE, up to its count.  */
+/* Make LINE the next one of SIDE, up to its count.  It has the first COMMON
+   labels already.  */
 static void
 make_line (struct line *line, const struct side *side,
-	   const struct labels *labels)
+	   const struct labels *labels, size_t common)
 {
-  line->length = 0;
-  for (size_t i = 0; i <= side->next->stack->depth; i++)
+  /* The last label may have been altered.  */
+  size_t kept
+      = MIN (common + 1, line->starts.count) - (line->starts.count > 0);
+  line->length = kept > 0 ? line->starts.at[kept] : 0;
+  line->starts.count = kept;
+  for (size_t i = kept; i <= side->next->stack->depth; i++)
     {
       size_t label = label_at (side, i);
+      ids_push (&line->starts, line->length);
       append (line, labels->text[label], labels->length[label]);
     }
   enum thread_state state = side->next->entry->state;
@@ -185,7 +192,8 @@ folded_write (FILE *out, const struct profile *profile,
   while (old.next < old.end || new.next < new.end)
     {
       int order = compare_lines (&old, &new, labels.rank);
-      make_line (&line, order < 0 ? &old : &new, &labels);
+      make_line (&line, order < 0 ? &old : &new, &labels,
+		 base == NULL ? new.next->common : 0);
       uint64_t before = order <= 0 ? take_count (&old) : 0;
       uint64_t after = order >= 0 ? take_count (&new) : 0;
       if (before == 0 && after == 0)
@@ -197,6 +205,7 @@ folded_write (FILE *out, const struct profile *profile,
     }
 
   free (line.text);
+  free (line.starts.at);
   free (old.rows);
   free (new.rows);
   free_labels (&labels);
