@@ -132,6 +132,8 @@ read_own_heading (struct reading *r, struct bytes message)
   profile->event.name = wire_string (wire, n.at[HEADING_EVENT]);
   profile->event.timelike = n.at[HEADING_TIMELIKE];
   profile->event.wall = n.at[HEADING_WALL];
+  if (profile->event.wall)
+    profile->weight = WEIGHT_EVENTS;
   profile->event.period = n.at[HEADING_PERIOD];
   profile->inlines = n.at[HEADING_INLINES];
   profile->lost = n.at[HEADING_LOST];
