@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from live_cost import TOP, WORKLOADS, Row, find_tool, print_rows
+from live_cost import WORKLOADS, Row, find_tool, print_rows
 
 HOUR = 3600
 RATE = 8 * 999
@@ -41,9 +41,8 @@ def measure(command: list[str], samples: int, feed: list[str]) -> Cost:
 
 
 def run(tool: str, seconds: int, *options: str) -> Cost:
-    library = (TOP / "build/root/lib/libdw.so").resolve()
     return measure([tool, "--sysroot=/", *options], seconds * RATE,
-                   ["./hour", str(library), str(seconds)])
+                   ["./hour", tool, str(seconds)])
 
 
 def an_hour(tool: str) -> list[Row]:

@@ -1,10 +1,10 @@
 /* Write the perf.data stream of 8 busy threads, sampled at 999 Hz.
    SPDX-License-Identifier: GPL-3.0-or-later
 
-   usage: hour LIBRARY SECONDS
+   usage: hour PROGRAM SECONDS
 
    The stacks are made up, so that an hour does not take one.  They are call
-   chains within the code of LIBRARY, of which a few are common and many are
+   chains within the code of PROGRAM, of which a few are common and many are
    rare, as in a large program.  */
 
 #include <elf.h>
@@ -43,21 +43,23 @@ put_record (uint32_t type, uint16_t misc, const void *body, size_t size)
   fwrite_unlocked (body, size, 1, stdout);
 }
 
-/* Describe the process, and return the segment that has its code.  */
+/* Describe the process, and return the segment that has its code.  Stores in
+   *ROOT an address in its _start.  */
 static Elf64_Phdr
-put_process (const char *library)
+put_process (const char *program, uint64_t *root)
 {
-  FILE *file = fopen (library, "r");
+  FILE *file = fopen (program, "r");
   struct stat status;
   Elf64_Ehdr ehdr;
   Elf64_Phdr phdr = { 0 };
   if (file == NULL || fstat (fileno (file), &status) != 0
       || fread (&ehdr, sizeof ehdr, 1, file) != 1)
-    error (1, 0, "cannot read %s", library);
+    error (1, 0, "cannot read %s", program);
   while ((phdr.p_flags & PF_X) == 0)
     if (fread (&phdr, sizeof phdr, 1, file) != 1)
-      error (1, 0, "%s has no code", library);
+      error (1, 0, "%s has no code", program);
   fclose (file);
+  *root = BASE + ehdr.e_entry - phdr.p_vaddr + phdr.p_offset + 8;
 
   struct
   {
@@ -65,14 +67,14 @@ put_process (const char *library)
     uint64_t start, size, offset;
     char name[1024];
   } map = { PID, PID, BASE + phdr.p_offset, phdr.p_filesz, phdr.p_offset, "" };
-  snprintf (map.name, sizeof map.name, "%s", library);
+  snprintf (map.name, sizeof map.name, "%s", program);
   put_record (PERF_RECORD_MMAP, PERF_RECORD_MISC_USER, &map, sizeof map);
   return phdr;
 }
 
 /* Each path shares its outer frames with an earlier one.  */
 static void
-make_paths (const Elf64_Phdr *code)
+make_paths (const Elf64_Phdr *code, uint64_t root)
 {
   for (size_t i = 0; i < PATHS; i++)
     {
@@ -86,6 +88,7 @@ make_paths (const Elf64_Phdr *code)
 		   ? other->frames[other->depth - 1 - j]
 		   : (BASE + code->p_offset + 1
 		      + lrand48 () % (code->p_filesz - 4 * LEAVES)));
+      path->frames[path->depth - 1] = root;
     }
 }
 
@@ -108,7 +111,7 @@ int
 main (int argc, char **argv)
 {
   if (argc != 3)
-    error (64, 0, "usage: hour LIBRARY SECONDS");
+    error (64, 0, "usage: hour PROGRAM SECONDS");
   static char buffer[1 << 18];
   setvbuf (stdout, buffer, _IOFBF, sizeof buffer);
   fwrite ("PERFILE2\x10\0\0\0\0\0\0\0", 16, 1, stdout);
@@ -124,8 +127,9 @@ main (int argc, char **argv)
 				| PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN) },
 	      1 };
   put_record (HEADER_ATTR, 0, &event, sizeof event);
-  Elf64_Phdr code = put_process (argv[1]);
-  make_paths (&code);
+  uint64_t root;
+  Elf64_Phdr code = put_process (argv[1], &root);
+  make_paths (&code, root);
 
   for (uint64_t tick = 1; tick <= 999 * strtoull (argv[2], NULL, 10); tick++)
     {

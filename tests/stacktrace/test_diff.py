@@ -76,6 +76,8 @@ class Diff(TestCase):
 
     def test_bad_requests(self):
         self.diff({'a': 1}, {'a': 1}, '--output-format=script', status=64)
+        self.tool(None, '--diff=base', '-o./base', status=2)
+        self.assertIn('would overwrite the base', self.said)
         self.tool(None, '--diff=absent', '-ono.txt', status=2)
         self.assertFalse(Path('no.txt').exists())
         # A capture knows no times, but its samples compare.

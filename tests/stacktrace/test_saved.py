@@ -93,6 +93,14 @@ class Ours(TestCase):
         self.assertIn(b'100.00%  server\n', report)
         self.assertIn(b'  ' + command + b'\n', report)
 
+    def test_cpu_time_of_cycles(self):
+        frequency = 1 << 10
+        for flags, seconds in (frequency, rb'0\.010s'), (0, b'-'):
+            writer = p.Writer(pmu=0, flags=flags)
+            saved = self.tool(writer.file(writer.events(
+                samples(events())[:10])), '--output-format=pprof')
+            self.assertRegex(self.tool(saved), rb'%% +\S+s +%s ' % seconds)
+
     def test_several_outputs(self):
         data = p.Writer().file(p.Writer().events(events()))
         script = self.tool(data, '--output-format=script')

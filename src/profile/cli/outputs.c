@@ -105,12 +105,29 @@ abandon (struct outputs *outputs)
     close_output (outputs, &outputs->at[i]);
 }
 
+/* Returns false after a message if one of the outputs is the base in FD.  */
+static bool
+spares_base (const struct options *options, int fd)
+{
+  struct stat base, other;
+  for (size_t i = 0; i < options->n_outputs; i++)
+    if (fstat (fd, &base) == 0 && stat (options->paths[i], &other) == 0
+	&& S_ISREG (base.st_mode) && base.st_dev == other.st_dev
+	&& base.st_ino == other.st_ino)
+      {
+	error (0, 0, _("%s: the output would overwrite the base"),
+	       options->paths[i]);
+	return false;
+      }
+  return true;
+}
+
 bool
 outputs_open (struct outputs *outputs, int input_fd)
 {
   const struct options *options = outputs->options;
   if (outputs->kept != NULL)
-    return true;
+    return spares_base (options, input_fd);
   if (outputs->at == NULL)
     outputs->at = xcalloc (options->n_outputs, sizeof *outputs->at);
   outputs->count = options->n_outputs;

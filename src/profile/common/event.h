@@ -19,6 +19,7 @@ struct counter
   bool user_only;     /* It does not count in the kernel.  */
   bool switches;      /* It counts the times that a thread leaves its CPU.  */
   uint64_t period;    /* The fixed or nominal period, or 0.  */
+  uint64_t frequency; /* The samples a second that were asked for, or 0.  */
 };
 
 #define MAX_BUILD_ID_SIZE 64

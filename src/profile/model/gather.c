@@ -55,6 +55,7 @@ describe_event (struct draft *draft, const struct sample *sample)
     .nanoseconds = nanoseconds,
     .timelike = counter->timelike,
     .period = counter->period,
+    .frequency = counter->frequency,
   };
 }
 

@@ -133,6 +133,7 @@ struct profile_event
   bool timelike;    /* It is a clock, or counts cycles.  */
   bool wall;	    /* Time off the CPU is counted too, in nanoseconds.  */
   uint64_t period;  /* The fixed or nominal one, or 0.  */
+  uint64_t frequency; /* The samples a second that were asked for, or 0.  */
 };
 
 struct profile

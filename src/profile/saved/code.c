@@ -13,6 +13,9 @@
 /* All three kinds of message have their ID in the same field.  */
 #define ID MAPPING_ID
 
+/* A function has only a few numbers, and is read for each of its lines.  */
+#define MAX_FUNCTION_SIZE 256
+
 /* The value of each ID.  */
 struct item
 {
@@ -35,6 +38,9 @@ index_items (struct wire *wire, unsigned int field, struct intern *items)
       item->message = message;
       if (id == 0 || !added)
 	wire_fail (wire, _("an ID is 0, or is used twice"));
+      if (field == PROFILE_FUNCTION
+	  && message.end - message.at > MAX_FUNCTION_SIZE)
+	wire_fail (wire, _("a function makes no sense"));
     }
 }
 

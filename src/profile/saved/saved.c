@@ -14,6 +14,7 @@
 
 #define DETECTED_BYTES 4096
 #define MAX_TYPES 64
+#define MAX_ADVICE 256 /* Lines.  */
 /* A byte can stand for a location, and that for any number of frames.  */
 #define MAX_DEPTH ((size_t) 1 << 20)
 #define MAX_FRAMES ((size_t) 1 << 28)
@@ -135,6 +136,7 @@ read_own_heading (struct reading *r, struct bytes message)
   if (profile->event.wall)
     profile->weight = WEIGHT_EVENTS;
   profile->event.period = n.at[HEADING_PERIOD];
+  profile->event.frequency = n.at[HEADING_FREQUENCY];
   profile->inlines = n.at[HEADING_INLINES];
   profile->lost = n.at[HEADING_LOST];
   r->resolution = n.at[HEADING_RESOLUTION];
@@ -142,7 +144,8 @@ read_own_heading (struct reading *r, struct bytes message)
   profile->resolution = r->resolution != 0;
 
   struct list advice = { .message = wire->whole, .field = PROFILE_ADVICE };
-  for (uint64_t line; wire_element (wire, &advice, &line);)
+  uint64_t line;
+  for (int i = 0; i < MAX_ADVICE && wire_element (wire, &advice, &line); i++)
     draft_advise (wire->draft, wire_string (wire, line));
 }
 

@@ -127,6 +127,7 @@ perf_layout_describe (const struct perf_layout *layout,
   counter->user_only = (layout->excluded & EXCLUDE_KERNEL) != 0;
   counter->switches = (layout->type == TYPE_SOFTWARE
 		       && layout->config == SOFTWARE_CONTEXT_SWITCHES);
+  counter->frequency = layout->frequency ? layout->period : 0;
   if (!layout->frequency)
     counter->period = layout->period;
   else if (counter->nanoseconds && layout->period != 0)

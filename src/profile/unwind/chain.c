@@ -66,8 +66,13 @@ judge (struct stack *stack)
   Dwfl_Mapping_Info info, last = { .name = NULL };
   size_t recorded = stack->depth;
   size_t mapped = 0;
-  for (; mapped < recorded && stack_mapping (stack, mapped, &info); mapped++)
-    last = info;
+  for (; mapped < recorded; mapped++)
+    if (stack_address (stack, mapped) - last.start < last.end - last.start)
+      continue;
+    else if (stack_mapping (stack, mapped, &info))
+      last = info;
+    else
+      break;
   if (mapped == 0)
     return DWFL_STOP_NO_UNWIND_INFO;
 

@@ -96,6 +96,7 @@ write_own_heading (struct pprof *p)
   message_number (&p->item, HEADING_TIMELIKE, profile->event.timelike);
   message_number (&p->item, HEADING_WALL, profile->event.wall);
   message_number (&p->item, HEADING_PERIOD, profile->event.period);
+  message_number (&p->item, HEADING_FREQUENCY, profile->event.frequency);
   message_number (&p->item, HEADING_INLINES, profile->inlines);
   message_number (&p->item, HEADING_RESOLUTION, profile->resolution);
   message_number (&p->item, HEADING_LOST, profile->lost);

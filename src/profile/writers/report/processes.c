@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <libeu.h>
 #include <system.h>
+#include "../../common/clock.h"
 #include "../../common/intern.h"
 #include "sections.h"
 
@@ -35,8 +36,22 @@ report_commands (FILE *out, const struct profile *profile, uint64_t whole)
   free (heat);
 }
 
+/* Return the CPU time that ENTRY stands for, or 0 if that is not known.  */
+static uint64_t
+cpu_time (const struct profile_event *event, const struct profile_entry *entry)
+{
+  if (entry->state != THREAD_RUNNING || !event->timelike)
+    return 0;
+  if (event->nanoseconds)
+    return entry->sum.events;
+  /* The kernel keeps the samples of cycles to their frequency.  */
+  return (event->frequency != 0
+	      ? entry->sum.samples * (SECOND / event->frequency)
+	      : 0);
+}
+
 /* Return the processes that have samples, the busiest first, and set *COUNT.
-   Their SELF is the events of their running threads.  */
+   Their SELF is their CPU time.  */
 static struct heat *
 measure_processes (const struct profile *profile, size_t *count)
 {
@@ -48,7 +63,7 @@ measure_processes (const struct profile *profile, size_t *count)
       heat[id].id = id;
       heat[id].name = profile->processes[id].command;
       heat[id].total += running_weight (profile, entry);
-      heat[id].self += entry->state == THREAD_RUNNING ? entry->sum.events : 0;
+      heat[id].self += cpu_time (&profile->event, entry);
     }
 
   /* Another profiler's file may know of no process.  */
@@ -84,7 +99,7 @@ report_processes (FILE *out, const struct profile *profile, uint64_t whole)
       fprintf (out, "%7.2f%% ", percent (heat[i].total, whole));
       print_time (out, process->lifetime, process->lifetime != 0);
       print_time (out, heat[i].self,
-		  profile->event.nanoseconds && profile->event.timelike);
+		  heat[i].self != 0 || profile->event.wall);
       fprintf (out, "%8d  ", (int) process->pid);
       print_brief (out, process->command);
       putc ('\n', out);
