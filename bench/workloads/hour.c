@@ -44,7 +44,7 @@ put_record (uint32_t type, uint16_t misc, const void *body, size_t size)
 }
 
 /* Describe the process, and return the segment that has its code.  Stores in
-   *ROOT an address in its _start.  */
+ *ROOT an address in its _start.  */
 static Elf64_Phdr
 put_process (const char *program, uint64_t *root)
 {
@@ -97,10 +97,9 @@ put_sample (uint32_t thread, uint64_t time)
 {
   /* The Nth path is sampled 1/N as often as the first.  */
   const struct path *path = &paths[(size_t) pow (PATHS, drand48 ()) - 1];
-  uint64_t words[5 + MAX_DEPTH]
-      = { path->frames[0] + lrand48 () % LEAVES * 4,
-	  (uint64_t) (PID + thread) << 32 | PID, time, path->depth + 1,
-	  PERF_CONTEXT_USER };
+  uint64_t words[5 + MAX_DEPTH] = { path->frames[0] + lrand48 () % LEAVES * 4,
+				    (uint64_t) (PID + thread) << 32 | PID,
+				    time, path->depth + 1, PERF_CONTEXT_USER };
   memcpy (&words[5], path->frames, path->depth * sizeof *words);
   words[5] = words[0];
   put_record (PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, words,

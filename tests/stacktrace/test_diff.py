@@ -31,7 +31,8 @@ class Diff(TestCase):
         report = self.diff(before, after)
         table = re.search(r'(?s)themselves\n(.*?)\n\n', report)
         self.assertEqual(NO_CHANGE in report, 'Largest' not in report)
-        return re.findall(r'([-+]).*% +(\w+)  \(app\)', table[1] if table else '')
+        return re.findall(r'([-+]).*% +(\w+)  \(app\)',
+                          table[1] if table else '')
 
     def test_same_program(self):
         for seed in range(20):
@@ -45,14 +46,15 @@ class Diff(TestCase):
         # In a run of another length, and where one function is nearly all.
         self.assertEqual(self.changes(run(1), run(2, 20000, g5=3))[0],
                          ('+', 'g5'))
-        self.assertEqual(self.changes({'a': 950, 'b': 50}, {'a': 1900, 'b': 52}),
-                         [('+', 'a')])
+        self.assertEqual(
+            self.changes({'a': 950, 'b': 50}, {'a': 1900, 'b': 52}), [('+', 'a')])
         self.assertEqual(self.changes({'a': 500, 'b': 3}, {'a': 500, 'b': 9}),
                          [])
 
     def test_folded(self):
         self.assertEqual(
-            self.diff({'m;b': 2, 'm;a': 1, 'm': 7}, {'m;c': 4, 'm;b': 3}, FOLDED),
+            self.diff({'m;b': 2, 'm;a': 1, 'm': 7}, {'m;c': 4, 'm;b': 3},
+                      FOLDED),
             'app;m 7 0\napp;m;a 1 0\napp;m;b 2 3\napp;m;c 0 4\n')
 
     def test_pprof(self):
@@ -84,6 +86,7 @@ class Diff(TestCase):
         self.assertIn(b' 1 0\n', self.tool(None, '--diff=base', FOLDED,
                                            path=HERE / 'released/app.syscap'))
         # The run is not lost for a base of another kind.
-        Path('base').write_bytes(pprof.profile({'a': 1}).replace(b'cpu', b'i/o'))
+        Path('base').write_bytes(
+            pprof.profile({'a': 1}).replace(b'cpu', b'i/o'))
         self.assertEqual(total(self.fold(None, '--diff=base', status=2)), 1)
         self.assertIn('cannot compare cpu with i/o', self.said)

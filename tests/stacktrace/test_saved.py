@@ -33,7 +33,8 @@ class Ours(TestCase):
         build('parent', '-g')
         build('child', '-s')
         record('./parent spin fork exec ./child spin')
-        for options in ['--inline'], ['--weight=samples', '--max-frames=4'], []:
+        for options in (['--inline'], ['--weight=samples', '--max-frames=4'],
+                        []):
             self.tool(None, *outputs('first'), *options, path='perf.data')
             if not options:
                 # Several outputs are what each would be alone.
@@ -48,8 +49,8 @@ class Ours(TestCase):
         self.assertRegex(self.said, r'stripped files(.*\n)+.*/child\n')
 
         report = Path('second.txt').read_text()
-        self.assertRegex(report, r'\d\.\d+s +0\.\d+s +\d+  \./parent spin fork')
-        self.assertRegex(report, r'  leaf_a  \(parent\)\n +[\d.]+%  .*prog.c:4')
+        self.assertRegex(report, r'\d\.\d+s +0\.\d+s +\d+  \./parent spin f')
+        self.assertRegex(report, r'leaf_a  \(parent\)\n +[\d.]+%  .*prog.c:4')
         self.assertRegex(report, r'child\+0x\w+\n +[\d.]+%  <- child\+0x\w+\n')
         stacks = stacks_of(Path('second.folded').read_bytes())
         self.assertGreater(total(stacks, r'(;\[child\]){4}$'), 10)
@@ -163,7 +164,7 @@ class Others(TestCase):
                 (packed[:-9], 'gzip file is cut short'),
                 (packed[:-8] + bytes(8), 'gzip file is damaged'),
                 (gzip.compress(b'PERFILE2' * 9), "only pprof's are read"),
-                (gzip.compress(bytes(20 << 20)), 'expands more than the limit'),
+                (gzip.compress(bytes(20 << 20)), 'expands more than'),
                 (good[:-1], 'field is cut short'),
                 (good + field(2, message(9, b'\1\1')), 'function is missing'),
                 (good + field(2, message(1, 1)), 'one value for each type'),

@@ -69,7 +69,7 @@ class Part(TestCase):
 
     def test_bad_requests(self):
         data = recording(range(3))
-        for text in '1', '2,1', '1,1', '-1,', 'a,b', '1,101%', '1.2.3,', '1,2,':
+        for text in '1', '2,1', '1,1', '-1,', 'a,', '1,101%', '1.2.3,', '1,2,':
             self.tool(data, '--time', text, status=64)
         self.tool(data, '--time=9,', '-onothing.txt')
         self.assertIn('No sample is within --time', self.said)

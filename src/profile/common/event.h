@@ -84,7 +84,8 @@ struct sample
   bool user_omitted;
   /* The stack copy ended at memory that could not be read.  */
   bool short_copy;
-  /* Unless it is a main thread, no event will say that its thread has ended. */
+  /* Unless it is a main thread, no event will say that its thread has ended.
+   */
   bool endless;
 };
 
@@ -130,7 +131,7 @@ struct event
       pid_t tid;
       /* The source cannot tell the child, or the parent, from a thread.  */
       bool maybe_threads;
-    } parent;		       /* Of EVENT_FORK.  */
+    } parent;		/* Of EVENT_FORK.  */
     bool maybe_lingers; /* Other threads may go on unseen after EVENT_EXIT.  */
     enum thread_state entered; /* By EVENT_SWITCH.  */
     struct

@@ -127,12 +127,12 @@ struct profile_sample
 /* What was sampled on.  */
 struct profile_event
 {
-  const char *name; /* As in "cpu-clock".  */
-  const char *unit; /* "nanoseconds", "count", or another profiler's.  */
-  bool nanoseconds; /* That is the unit.  */
-  bool timelike;    /* It is a clock, or counts cycles.  */
-  bool wall;	    /* Time off the CPU is counted too, in nanoseconds.  */
-  uint64_t period;  /* The fixed or nominal one, or 0.  */
+  const char *name;   /* As in "cpu-clock".  */
+  const char *unit;   /* "nanoseconds", "count", or another profiler's.  */
+  bool nanoseconds;   /* That is the unit.  */
+  bool timelike;      /* It is a clock, or counts cycles.  */
+  bool wall;	      /* Time off the CPU is counted too, in nanoseconds.  */
+  uint64_t period;    /* The fixed or nominal one, or 0.  */
   uint64_t frequency; /* The samples a second that were asked for, or 0.  */
 };
 

@@ -132,8 +132,9 @@ void
 select_time (struct profile *profile, struct span part)
 {
   if (profile->resolution > 1)
-    error (0, 0, _("the profile is so long that its times are good only to "
-		   "%.3f seconds"),
+    error (0, 0,
+	   _("the profile is so long that its times are good only to "
+	     "%.3f seconds"),
 	   (double) profile->resolution / SECOND);
   for (size_t i = 0; i < profile->n_entries; i++)
     profile->entries[i].sum = (struct profile_sum){ 0 };

@@ -28,8 +28,8 @@ struct perf_data
   struct perf_parts parts;
   struct perf_clock clock;
   struct perf_deferred deferred;
-  bool sampled; /* Any sample has been read.  */
-  bool launched; /* So has the exec of the command that perf ran.  */
+  bool sampled;		 /* Any sample has been read.  */
+  bool launched;	 /* So has the exec of the command that perf ran.  */
   struct intern written; /* When each path with a build ID was.  */
   /* The records that the rings said were lost, and perf's count at its end. */
   uint64_t lost_on_the_way, lost_in_all;

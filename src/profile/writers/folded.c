@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <system.h>
-#include "../common/array.h"
+#include <libeu.h>
 #include "../model/sort.h"
 #include "writers.h"
 
@@ -43,10 +43,8 @@ add_label (struct labels *labels, const char *name, const char *suffix)
   size_t length = strlen (name) + strlen (suffix);
   char *text = xmalloc (length + 1);
   stpcpy (stpcpy (text, name), suffix);
-  labels->length
-      = array_grow (labels->length, labels->count, sizeof *labels->length);
   labels->length[labels->count] = length;
-  APPENDED (labels->text, labels->count) = text;
+  labels->text[labels->count++] = text;
   while ((text = strchr (text, ';')) != NULL)
     *text = ':';
 }
@@ -117,8 +115,8 @@ take_count (struct side *side)
   /* Readers of this format take a count of nanoseconds or cycles for one of
      samples.  */
   const struct profile *profile = side->profile;
-  bool by_samples = (profile->event.timelike && !profile->event.wall
-		     && profile->weight == WEIGHT_DEFAULT);
+  bool by_samples
+      = profile->event.timelike && profile->weight == WEIGHT_DEFAULT;
   uint64_t count = 0;
   do
     {
@@ -181,7 +179,10 @@ folded_write (FILE *out, const struct profile *profile,
   static const struct profile nothing;
   struct side old = { .profile = base ?: &nothing };
   struct side new = { .profile = profile };
-  struct labels labels = { 0 };
+  size_t count = (old.profile->n_threads + old.profile->n_functions
+		  + profile->n_threads + profile->n_functions);
+  struct labels labels = { .text = xcalloc (count + 1, sizeof (char *)),
+			   .length = xcalloc (count + 1, sizeof (size_t)) };
   add_labels (&labels, &old);
   add_labels (&labels, &new);
   labels.rank = rank_strings ((const char *const *) labels.text, labels.count);

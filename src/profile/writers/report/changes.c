@@ -297,8 +297,7 @@ print_changes (struct comparison *c, const char *title, int measure, bool real)
 {
   for (size_t i = 0; i < c->count; i++)
     judge (c, &c->changes[i], measure);
-  if (c->count != 0)
-    qsort (c->changes, c->count, sizeof *c->changes, by_size);
+  qsort (c->changes, c->count, sizeof *c->changes, by_size);
 
   size_t shown = 0, most = real ? MAX_CHANGES : MAX_EXPLAINED;
   for (size_t i = 0; i < c->count && shown < most; i++)
@@ -347,6 +346,7 @@ report_changes (FILE *out, const struct profile *profile,
       = { .out = out,
 	  .profiles = { [OLD] = base, [NEW] = profile },
 	  .keys.value_size = sizeof (struct profile_function) };
+  c.changes = xmalloc (sizeof *c.changes);
   measure (&c, OLD);
   measure (&c, NEW);
   if (c.wholes[OLD].weight > 0 && c.wholes[NEW].weight > 0)

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <system.h>
-#include "../../common/array.h"
+#include <libeu.h>
 #include "../../common/intern.h"
 #include "sections.h"
 
@@ -109,8 +109,7 @@ static struct heat *
 measure_lines (const struct profile *profile, uint32_t function, size_t *count)
 {
   struct intern lines = { 0 };
-  struct heat *heat = NULL;
-  *count = 0;
+  struct heat *heat = xcalloc (profile->n_frames, sizeof *heat);
   for (size_t i = 0; i < profile->n_entries; i++)
     {
       const struct profile_entry *entry = &profile->entries[i];
@@ -123,14 +122,13 @@ measure_lines (const struct profile *profile, uint32_t function, size_t *count)
       const struct profile_frame *frame = &profile->frames[stack->leaf];
       const uintptr_t key[] = { (uintptr_t) frame->source, frame->line };
       uint32_t index = intern (&lines, key, sizeof key, NULL);
-      if (index == *count)
-	APPENDED (heat, *count)
-	    = (struct heat){ .id = frame->line, .name = frame->source };
+      heat[index].id = frame->line;
+      heat[index].name = frame->source;
       heat[index].total += weight;
     }
+  *count = lines.count;
   intern_clear (&lines);
-  if (heat != NULL)
-    qsort (heat, *count, sizeof *heat, by_total);
+  qsort (heat, *count, sizeof *heat, by_total);
   return heat;
 }
 
@@ -144,11 +142,10 @@ print_lines (const struct section *s, const char *title,
       size_t n_lines;
       struct heat *lines
 	  = measure_lines (s->profile, functions[i].id, &n_lines);
-      if (lines == NULL)
-	continue;
-      if (shown++ == 0)
+      if (n_lines != 0 && shown++ == 0)
 	fprintf (s->out, "\n%s\n", title);
-      print_self (s, &functions[i]);
+      if (n_lines != 0)
+	print_self (s, &functions[i]);
       for (size_t j = 0; j < n_lines && j < MAX_LINES; j++)
 	fprintf (s->out, "%16.2f%%  %s:%" PRIu32 "\n",
 		 percent (lines[j].total, s->whole), lines[j].name,

@@ -98,8 +98,7 @@ report_processes (FILE *out, const struct profile *profile, uint64_t whole)
       const struct profile_process *process = &profile->processes[heat[i].id];
       fprintf (out, "%7.2f%% ", percent (heat[i].total, whole));
       print_time (out, process->lifetime, process->lifetime != 0);
-      print_time (out, heat[i].self,
-		  heat[i].self != 0 || profile->event.wall);
+      print_time (out, heat[i].self, heat[i].self != 0 || profile->event.wall);
       fprintf (out, "%8d  ", (int) process->pid);
       print_brief (out, process->command);
       putc ('\n', out);

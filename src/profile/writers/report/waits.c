@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <system.h>
-#include "../../common/array.h"
+#include <libeu.h>
 #include "../../common/intern.h"
 #include "sections.h"
 
