@@ -13,7 +13,7 @@ from harness import (FOLDED, HERE, TestCase, build, changed, events, record,
                      samples, stacks_of, total)
 from pprof import field, message
 
-ENDINGS = 'txt', 'html', 'folded', 'pb.gz'
+ENDINGS = 'txt', 'html', 'folded', 'pb.gz', 'json'
 
 
 def outputs(stem):
