@@ -37,7 +37,8 @@ def calibrate() -> int:
     return max(0, int((1 / RATE - bare) / (interval(step) - bare) * step))
 
 
-def slowdown(name: str, command: list[str], work: int) -> Row:
+def slowdown(name: str, command: list[str], work: int,
+             target: bool = True) -> Row:
     ratios, rates = [], []
     for _ in range(PAIRS):
         alone, switches = play([], RATE // 2, work)
@@ -46,21 +47,24 @@ def slowdown(name: str, command: list[str], work: int) -> Row:
         ratios.append(watched / alone)
         rates.append(switches / alone)
     ratio = statistics.median(ratios)
-    return Row(f"slowdown by --wall, {name}", "< 10%",
+    return Row(f"slowdown by {name}", "< 10%" if target else "",
                f"{100 * (ratio - 1):.1f}% at {statistics.median(rates):.0f}/s",
-               ratio < 1.1)
+               ratio < 1.1 or not target)
 
 
 def main() -> int:
-    wall = [find_tool(), "--wall"]
+    tool = find_tool()
+    wall = [tool, "--wall"]
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         subprocess.run(["cc", "-O2", "-pthread", "-o", "switches",
                         WORKLOADS / "switches.c"], check=True)
         work = calibrate()
         # Leaving out the kernel is what a user without privileges gets.
         return print_rows([
-            slowdown("with samples", wall, work),
-            slowdown("through /proc", [*wall, "-e", "cpu-clock:u"], work)])
+            slowdown("sampling without --wall", [tool], work, target=False),
+            slowdown("--wall, with samples", wall, work),
+            slowdown("--wall, through /proc",
+                     [*wall, "-e", "cpu-clock:u"], work)])
 
 
 if __name__ == "__main__":

@@ -30,6 +30,17 @@ for program in waits framed; do
     fail "some of the worker's time is missing"
 done
 
+# The parent of a vfork waits with its return address in a register.
+cat >vfork.c <<'EOF'
+#include <unistd.h>
+int main (void) { if (vfork () == 0) _exit (usleep (200000)); return 0; }
+EOF
+if [ "$(uname -m)$word_size" = x86_64 ]; then
+  cc -o vfork vfork.c
+  exits 0 as_nobody ./tool --wall -o out.folded -- ./vfork
+  share 95 ';_start;.*;main;_*vfork;\[waiting\] ' ';_*vfork;\[waiting\] '
+fi
+
 # Two threads switch as fast as they can, on one CPU.  Two others were blocked
 # before we came, and never wake.
 taskset -c "$(awk '{ print $39 }' /proc/self/stat)" ./waits 600000 0 &

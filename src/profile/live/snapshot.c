@@ -2,7 +2,7 @@
    SPDX-License-Identifier: GPL-3.0-or-later  */
 
 /* ptrace would give all registers, but makes some system calls fail with
-   EINTR.  /proc gives only the stack pointer and the program counter.  */
+   EINTR.  /proc gives little more than the stack pointer and the pc.  */
 
 #include <config.h>
 
@@ -19,6 +19,7 @@
 #include "snapshot.h"
 
 #define LINE_SIZE 256
+#define X86_DI_BIT 5
 
 static int
 open_proc (pid_t tid, const char *name)
@@ -46,6 +47,29 @@ last_word (const char *line, int count)
   return space != NULL ? strtoull (space, NULL, 0) : 0;
 }
 
+static void
+add_register (struct snapshot *snapshot, int bit, uint64_t value)
+{
+  snapshot->sample.regs_mask |= UINT64_C (1) << bit;
+  snapshot->regs[snapshot->sample.n_regs++] = value;
+}
+
+/* LINE ends in the stack pointer and the program counter.  In a system call,
+   its six arguments come before them.  */
+static void
+take_registers (struct snapshot *snapshot, const char *line)
+{
+  uint64_t sp = last_word (line, 2), pc = last_word (line, 1);
+  bool wide = (sp | pc) >> 32 != 0;
+  snapshot->sample.abi
+      = wide ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32;
+  /* vfork keeps its return address there.  */
+  if (HOST_MACHINE == EM_X86_64 && wide && line[0] != '-')
+    add_register (snapshot, X86_DI_BIT, last_word (line, 8));
+  add_register (snapshot, HOST_SP_BIT, sp);
+  add_register (snapshot, HOST_SP_BIT + 1, pc);
+}
+
 /* FD is the file "syscall" of TID.  */
 static int
 copy_stack (struct snapshot *snapshot, pid_t tid, int fd)
@@ -53,10 +77,10 @@ copy_stack (struct snapshot *snapshot, pid_t tid, int fd)
   char before[LINE_SIZE], after[LINE_SIZE];
   if (!read_line (fd, before))
     return errno;
-  uint64_t sp = snapshot->regs[0] = last_word (before, 2);
-  snapshot->regs[1] = last_word (before, 1);
+  uint64_t sp = last_word (before, 2);
   if (sp == 0)
     return EAGAIN;
+  take_registers (snapshot, before);
 
   /* Linux stops short at the first page that it cannot read.  */
   struct iovec ours = { snapshot->stack, sizeof snapshot->stack };
@@ -74,8 +98,6 @@ snapshot_take (struct snapshot *snapshot, pid_t pid, pid_t tid)
     .pid = pid,
     .tid = tid,
     .regs = snapshot->regs,
-    .regs_mask = UINT64_C (3) << HOST_SP_BIT, /* The pc comes next.  */
-    .n_regs = 2,
     .stack = snapshot->stack,
     .machine = HOST_MACHINE,
   };
@@ -84,9 +106,6 @@ snapshot_take (struct snapshot *snapshot, pid_t pid, pid_t tid)
     return errno;
   int cause = copy_stack (snapshot, tid, fd);
   close (fd);
-  snapshot->sample.abi = ((snapshot->regs[0] | snapshot->regs[1]) >> 32 != 0
-			      ? PERF_SAMPLE_REGS_ABI_64
-			      : PERF_SAMPLE_REGS_ABI_32);
   return cause;
 }
 

@@ -9,7 +9,7 @@
 struct snapshot
 {
   Dwfl_Perf_Sample sample; /* It points to what follows.  */
-  Dwarf_Word regs[2];
+  Dwarf_Word regs[3];
   char stack[256 << 10];
 };
 

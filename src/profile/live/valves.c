@@ -16,11 +16,15 @@
 #define MAX_RECORD_CREDIT (250 * MILLISECOND)
 #define MAX_SAMPLE_CREDIT SECOND
 /* A valve opens again with this much.  */
-#define CREDIT_TO_OPEN (50 * MILLISECOND)
+#define CREDIT_TO_OPEN (25 * MILLISECOND)
+/* Any event at all costs each switch half a microsecond, so a program that
+   switches very often can afford less.  A shut valve earns this much slower.
+ */
+#define PENALTY 2
 /* How soon a burst is noticed, and the end of a window.  */
 #define LONG_PATIENCE (8 * MILLISECOND)
 #define SHORT_PATIENCE MILLISECOND
-#define REPEAT_AFTER (4 * CREDIT_TO_OPEN)
+#define REPEAT_AFTER (200 * MILLISECOND)
 
 static struct valve
 new_valve (int64_t rate, int64_t most)
@@ -74,9 +78,10 @@ valves_pass (struct valves *valves, struct event *event)
 static bool
 earn (struct valve *valve, int64_t elapsed)
 {
+  elapsed /= valve->open ? 1 : PENALTY;
   /* A burst that we were slow to notice must not cause a long gap.  */
   valve->credit
-      = MAX (MIN (valve->credit + elapsed, valve->most), -valve->most / 4);
+      = MAX (MIN (valve->credit + elapsed, valve->most), -valve->most / 8);
   return valve->credit >= (valve->open ? 0 : CREDIT_TO_OPEN);
 }
 
@@ -123,14 +128,18 @@ valves_adjust (struct valves *valves)
   return opens;
 }
 
+static bool
+is_strained (const struct valve *valve)
+{
+  return valve->open && valve->credit < valve->most / 2;
+}
+
 int64_t
 valves_patience (const struct valves *valves)
 {
   if (!valves->records.open)
-    return CREDIT_TO_OPEN - valves->records.credit;
-  /* Samples are costly enough to be counted closely.  */
-  const struct valve *samples = &valves->samples;
-  return (samples->open && samples->credit < samples->most / 2
+    return (CREDIT_TO_OPEN - valves->records.credit) * PENALTY;
+  return (is_strained (&valves->records) || is_strained (&valves->samples)
 	      ? SHORT_PATIENCE
 	      : LONG_PATIENCE);
 }

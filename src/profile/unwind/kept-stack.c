@@ -36,6 +36,15 @@ stack_keep (const struct stack *stack)
   return kept;
 }
 
+struct kept_stack *
+stack_make (const uint64_t *kernel_chain, size_t depth)
+{
+  struct event event
+      = { .sample = { .kernel_chain = kernel_chain, .kernel_depth = depth } };
+  return stack_keep (
+      &(struct stack){ .event = &event, .stop = DWFL_STOP_NO_UNWIND_INFO });
+}
+
 void
 stack_restore (const struct kept_stack *kept, struct stack *stack,
 	       struct sample *sample)

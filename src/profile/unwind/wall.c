@@ -297,6 +297,15 @@ on_exec (struct wall *wall, const struct event *event)
   open_account (wall, event, THREAD_RUNNING);
 }
 
+/* A new thread has to wait for a CPU, and has no frames before that.  */
+static void
+on_fork (struct wall *wall, const struct event *event)
+{
+  struct account *account = open_account (wall, event, THREAD_PREEMPTED);
+  if (account != NULL)
+    account->left_at = stack_make (NULL, 0);
+}
+
 static void
 drop_if_outdated (struct wall *wall, struct account *account,
 		  struct kept_stack **slot, const Dwfl_Mapping *mapping)
@@ -357,10 +366,9 @@ wall_event (struct wall *wall, const struct event *event)
   else if (event->type == EVENT_FORK || event->type == EVENT_EXIT)
     close_account (wall, find_account (wall, event->tid), event->time);
 
-  /* A new thread has to wait for a CPU.  perf makes up the forks of old ones,
-     without a time.  */
+  /* perf makes up the forks of old threads, without a time.  */
   if (event->type == EVENT_FORK && event->time != 0)
-    open_account (wall, event, THREAD_PREEMPTED);
+    on_fork (wall, event);
 }
 
 /* STACK is of a sample on the CPU, which takes the time since the last.  */
@@ -446,10 +454,7 @@ wall_new (struct processes *processes, wall_callback *deliver, void *arg)
 			 .deliver = deliver,
 			 .arg = arg };
   static const uint64_t somewhere = SOMEWHERE_IN_KERNEL;
-  struct event event
-      = { .sample = { .kernel_chain = &somewhere, .kernel_depth = 1 } };
-  wall->in_kernel = stack_keep (
-      &(struct stack){ .event = &event, .stop = DWFL_STOP_NO_UNWIND_INFO });
+  wall->in_kernel = stack_make (&somewhere, 1);
   return wall;
 }
 
