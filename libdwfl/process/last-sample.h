@@ -19,20 +19,4 @@ struct sample_format
   Ebl_Perf_Layout layout;
 };
 
-/* The return addresses of the last sample, innermost first, with their packed
-   rules.  They hold for the map of GENERATION.  See walk/sample-walk.h.  */
-#define LAST_STACK_FRAMES 40
-
-struct last_stack
-{
-  uint64_t generation;
-  size_t count;
-  struct last_frame
-  {
-    Dwarf_Addr pc;
-    uint32_t sp; /* Its low half.  */
-    uint32_t packed;
-  } frames[LAST_STACK_FRAMES];
-};
-
 #endif /* last-sample.h */

@@ -33,7 +33,6 @@ struct dwfl_tracked
 
   uint64_t generation; /* Of the map.  */
   struct mapping_list mappings;
-  struct last_stack last_stack;
 
   const struct map_source *source; /* See map-source.h.  */
   Dwfl_Module **list_end;	   /* See module-list.c.  */

@@ -21,9 +21,9 @@
 /* It was read from code, so it counts only where it leads to the end of a
    call. One for a return address also shows that address to be such an end. */
 #define PACKED_FROM_CODE 0x10u
-#define PACKED_PC_WORDS(packed) (((packed) >> 5) & 0xff)
-#define PACKED_FP_WORDS(packed) (((packed) >> 13) & 0xff)
-#define PACKED_CFA_WORDS(packed) ((packed) >> 21)
+#define PACKED_CFA_WORDS(packed) (((packed) >> 5) & 0x7ff)
+#define PACKED_PC_WORDS(packed) (((packed) >> 16) & 0xff)
+#define PACKED_FP_WORDS(packed) ((packed) >> 24)
 /* Without PACKED_STEP, this stands for a plain RULE_OUTERMOST, and 0 for the
    need to see the whole rule.  */
 #define PACKED_OUTERMOST 0x2u
@@ -59,8 +59,8 @@ rule_pack (const Ebl_Perf_Arch *arch, const struct plain_rule *rule)
       || cfa_words == 0 || pc_words == 0 || fp_words < pc_words)
     return 0;
   return (PACKED_STEP | (rule->cfa_reg == arch->fp ? PACKED_FROM_FP : 0)
-	  | (rule->fp_slot != 0 ? PACKED_SAVES_FP : 0) | pc_words << 5
-	  | fp_words << 13 | cfa_words << 21);
+	  | (rule->fp_slot != 0 ? PACKED_SAVES_FP : 0) | cfa_words << 5
+	  | pc_words << 16 | fp_words << 24);
 }
 
 /* PACKED also holds for the SIZE bytes at START, which may be none, whether

@@ -51,7 +51,6 @@ set_format (struct dwfl_tracked *tracked, const Dwfl_Perf_Sample *sample,
   /* The tables noted in the mappings were checked against the old machine.  */
   if (format.arch != tracked->format.arch)
     __libdwfl_forget_tables (tracked);
-  tracked->last_stack.count = 0;
   tracked->format = format;
   return DWFL_E_NOERROR;
 }
@@ -60,8 +59,7 @@ static Dwfl_Error
 prepare (Dwfl *dwfl, const Dwfl_Perf_Sample *sample)
 {
   /* Where DWFL is in no such block, this merely does no good.  */
-  const size_t wanted
-      = offsetof (struct tracked_block, tracked.last_stack.frames[12]);
+  const size_t wanted = offsetof (struct tracked_block, tracked.source);
 #pragma GCC unroll 16
   for (size_t at = offsetof (Dwfl, tracked); at < wanted; at += 64)
     __builtin_prefetch ((void *) ((uintptr_t) dwfl + at));

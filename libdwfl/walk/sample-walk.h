@@ -95,72 +95,133 @@ prefetch_stack (const unsigned char *stack, size_t offset)
   __builtin_prefetch ((void *) (at + 256));
 }
 
-/* Most of a stack is as it was in the last sample.  Looking a rule up by its
-   address would have each frame wait for two loads, one after the other. Taken
-   from the last stack, a rule is known before the address is, which then only
-   has to confirm it, so the CPU can run ahead through many frames.
-
-   Return the packed rule for the return address PC, or 0.  SP only says where
-   to look, from *NEXT on.  */
-static inline __attribute__ ((always_inline)) uint32_t
-from_last_stack (const struct last_frame **next, const struct last_frame *end,
-		 Dwarf_Addr pc, uint32_t sp)
+/* All that packed rules need of a frame.  */
+struct packed_frame
 {
-  while (*next < end && (int32_t) ((*next)->sp - sp) < 0)
-    ++*next;
-  return *next < end && (*next)->pc == pc ? (*next)++->packed : 0;
-}
+  size_t depth;
+  Dwarf_Addr pc;
+  Dwarf_Addr sp;
+  Dwarf_Addr fp; /* If unknown, 0, from which no packed rule gets anywhere.  */
+  Dwfl_Unwound_Source source;
+  uint32_t packed;
+};
 
-/* This is the loop that the speed of everything depends on.  It is expanded
+/* Show the callers of FRAME to VISIT for as long as packed rules lead on, and
+   move FRAME along.  If that leaves it with no rule, it is yet to be shown.
+
+   This is the loop that the speed of everything depends on.  It is expanded
    for each WORD size and each VISIT, so that those cost nothing.  */
 static inline __attribute__ ((always_inline)) Dwfl_Stop_Reason
+walk_packed (struct sample_walk *walk, const size_t word, walk_visitor *visit,
+	     void *arg, size_t max, struct packed_frame *frame)
+{
+  const Dwarf_Addr pc_mask
+      = word == 4 ? UINT32_MAX : walk->memory.arch->pc_mask;
+  const unsigned char *const stack = walk->memory.stack;
+  const Dwarf_Addr base = walk->memory.base;
+  const size_t size = walk->memory.size;
+  struct walk_cursor cursor = { .size = 0 };
+  size_t depth = frame->depth;
+  uint32_t packed = frame->packed;
+
+  /* These addresses are offsets into the copy.  */
+  Dwarf_Addr sp = frame->sp - base;
+  while (likely (packed & PACKED_STEP))
+    {
+      Dwarf_Addr cfa = sp;
+      if (packed & PACKED_FROM_FP)
+	{
+	  if (unlikely (frame->fp < base + sp))
+	    break;
+	  cfa = frame->fp - base;
+	}
+      cfa += word * PACKED_CFA_WORDS (packed);
+      Dwarf_Addr pc_at = cfa - word * PACKED_PC_WORDS (packed);
+      Dwarf_Addr fp_at = cfa - word * PACKED_FP_WORDS (packed);
+      if (unlikely (cfa > size || fp_at >= cfa))
+	{
+	  if (pc_at >= size && pc_at < cfa)
+	    return DWFL_STOP_TRUNCATED;
+	  break;
+	}
+
+      prefetch_stack (stack, cfa);
+      Dwarf_Addr pc = load_word (stack + pc_at, word) & pc_mask;
+      uint32_t next = walk_probe (walk->tracked, pc, false, &cursor);
+      Dwfl_Unwound_Source source = DWFL_UNWOUND_EH_CFI;
+      if (unlikely (packed & (PACKED_FROM_CODE | PACKED_DEBUG_FRAME)))
+	{
+	  source = (packed & PACKED_FROM_CODE ? DWFL_UNWOUND_EBL
+					      : DWFL_UNWOUND_DWARF_CFI);
+	  if (packed & ~next & PACKED_FROM_CODE)
+	    {
+	      uint32_t found = next;
+	      if (!__libdwfl_walk_may_return (walk, pc, &found))
+		break;
+	      next = found;
+	      cursor.size = 0;
+	    }
+	}
+
+      Dwarf_Addr saved_fp = load_word (stack + fp_at, word);
+      frame->fp = packed & PACKED_SAVES_FP ? saved_fp : frame->fp;
+      frame->pc = pc;
+      sp = cfa;
+      packed = next;
+      depth++;
+      if (unlikely (packed == 0))
+	{
+	  if (pc == 0)
+	    return DWFL_STOP_COMPLETE;
+	  frame->source = source;
+	  break;
+	}
+
+      if (unlikely (depth == max))
+	return DWFL_STOP_TOO_DEEP;
+      Dwfl_Stop_Reason stop = visit (arg, depth, pc, base + sp, source, false);
+      if (unlikely (stop != WALK_ON))
+	return stop;
+    }
+  frame->depth = depth;
+  frame->sp = base + sp;
+  frame->packed = packed;
+  return packed == PACKED_OUTERMOST ? DWFL_STOP_COMPLETE : WALK_ON;
+}
+
+static inline __attribute__ ((always_inline)) Dwfl_Stop_Reason
 walk_words (struct sample_walk *walk, const size_t word, walk_visitor *visit,
-	    void *arg, size_t max, struct last_frame *frames, size_t *count)
+	    void *arg, size_t max)
 {
   struct dwfl_tracked *tracked = walk->tracked;
   const Ebl_Perf_Arch *arch = walk->memory.arch;
   const Ebl_Perf_Layout *layout = &tracked->format.layout;
   const Dwarf_Word mask = word == 4 ? UINT32_MAX : UINT64_MAX;
-  const Dwarf_Addr pc_mask = word == 4 ? UINT32_MAX : arch->pc_mask;
-  const unsigned char *const stack = walk->memory.stack;
-  const Dwarf_Addr base = walk->memory.base;
-  const size_t size = walk->memory.size;
-
-  /* An unknown fp is 0, from which no packed rule gets anywhere.  */
-  Dwarf_Addr pc = walk->regs[layout->pc] & mask;
-  Dwarf_Addr sp = base;
-  Dwarf_Addr fp = layout->fp >= 0 ? walk->regs[layout->fp] & mask : 0;
+  struct packed_frame frame
+      = { .pc = walk->regs[layout->pc] & mask,
+	  .sp = walk->memory.base,
+	  .fp = layout->fp >= 0 ? walk->regs[layout->fp] & mask : 0,
+	  .source = DWFL_UNWOUND_INITIAL_FRAME };
   bool activation = true;
-  Dwfl_Unwound_Source source = DWFL_UNWOUND_INITIAL_FRAME;
-  struct walk_cursor cursor = { .size = 0 };
-  const struct last_frame *old = tracked->last_stack.frames;
-  const struct last_frame *const old_end = old + tracked->last_stack.count;
   Dwfl_Stop_Reason stop;
 
   /* This slot is the least likely to be in the cache, so start on it.  */
-  uint32_t packed = walk_probe (tracked, pc, true, &cursor);
-  cursor.size = 0;
-  __builtin_prefetch (stack);
-  prefetch_stack (stack, 0);
-  for (const struct last_frame *frame = old; frame < old_end; frame++)
-    {
-      /* Its return address is probably in the same place again.  */
-      uint32_t offset = frame->sp - base - word;
-      __builtin_prefetch (
-	  (void *) ((uintptr_t) stack + (offset < size ? offset : 0)));
-    }
+  frame.packed = walk_probe (tracked, frame.pc, true,
+			     &(struct walk_cursor){ .size = 0 });
+  __builtin_prefetch (walk->memory.stack);
+  prefetch_stack (walk->memory.stack, 0);
 
-  for (size_t depth = 0;; depth++)
+  for (;;)
     {
+      const size_t depth = frame.depth;
       const struct dwfl_rule *rule = NULL;
       bool shown_as_activation = activation;
-      if (unlikely (packed == 0))
+      if (frame.packed == 0)
 	{
-	  cursor.size = 0;
 	  const struct dwfl_rule *whole;
-	  packed = __libdwfl_packed_rule (tracked, walk->ebl, pc, activation,
-					  &whole);
-	  if (packed == 0)
+	  frame.packed = __libdwfl_packed_rule (tracked, walk->ebl, frame.pc,
+						activation, &whole);
+	  if (frame.packed == 0)
 	    {
 	      if ((rule = whole) == NULL)
 		return DWFL_STOP_ERROR;
@@ -170,80 +231,36 @@ walk_words (struct sample_walk *walk, const size_t word, walk_visitor *visit,
 	    }
 	}
 
-      if (!activation && *count < LAST_STACK_FRAMES)
-	frames[(*count)++] = (struct last_frame){ pc, sp, packed };
-
       if (unlikely (depth == max))
 	return DWFL_STOP_TOO_DEEP;
-      stop = visit (arg, depth, pc, sp, source, shown_as_activation);
-      if (unlikely (stop != WALK_ON))
+      stop = visit (arg, depth, frame.pc, frame.sp, frame.source,
+		    shown_as_activation);
+      if (likely (stop == WALK_ON && !walk->state.sp_inexact))
+	stop = walk_packed (walk, word, visit, arg, max, &frame);
+      if (likely (stop != WALK_ON))
 	return stop;
+      activation &= frame.depth == depth;
+      if (frame.packed == 0 && frame.depth != depth)
+	continue;
 
-      if (likely (packed & PACKED_STEP))
-	{
-	  /* From here on, addresses are offsets into the copy.  */
-	  Dwarf_Addr from = packed & PACKED_FROM_FP ? fp : sp;
-	  Dwarf_Addr cfa = from - base + word * PACKED_CFA_WORDS (packed);
-	  Dwarf_Addr pc_at = cfa - word * PACKED_PC_WORDS (packed);
-	  Dwarf_Addr fp_at = cfa - word * PACKED_FP_WORDS (packed);
-	  bool sound = from >= sp && !walk->state.sp_inexact;
-	  if (likely (sound && cfa <= size && fp_at < cfa))
-	    {
-	      prefetch_stack (stack, cfa);
-	      Dwarf_Addr saved_fp = load_word (stack + fp_at, word);
-	      Dwarf_Addr next_pc = load_word (stack + pc_at, word) & pc_mask;
-	      uint32_t next
-		  = (from_last_stack (&old, old_end, next_pc, base + cfa)
-			 ?: walk_probe (tracked, next_pc, false, &cursor));
-	      source = (packed & PACKED_DEBUG_FRAME ? DWFL_UNWOUND_DWARF_CFI
-						    : DWFL_UNWOUND_EH_CFI);
-	      if (unlikely (packed & PACKED_FROM_CODE))
-		{
-		  source = DWFL_UNWOUND_EBL;
-		  if (!(next & PACKED_FROM_CODE))
-		    {
-		      cursor.size = 0;
-		      uint32_t found = next;
-		      sound
-			  = __libdwfl_walk_may_return (walk, next_pc, &found);
-		      next = found;
-		    }
-		}
-	      else if (unlikely (next_pc == 0))
-		return DWFL_STOP_COMPLETE;
-
-	      if (likely (sound))
-		{
-		  pc = next_pc;
-		  fp = packed & PACKED_SAVES_FP ? saved_fp : fp;
-		  sp = base + cfa;
-		  activation = false;
-		  packed = next;
-		  continue;
-		}
-	    }
-	  if (sound && pc_at >= size && pc_at < cfa)
-	    return DWFL_STOP_TRUNCATED;
-	}
-      else if (packed == PACKED_OUTERMOST)
-	return DWFL_STOP_COMPLETE;
-
-      cursor.size = 0;
       if (rule == NULL
-	  && (rule = __libdwfl_rule (tracked, walk->ebl, pc,
+	  && (rule = __libdwfl_rule (tracked, walk->ebl, frame.pc,
 				     frame_lookup (activation)))
 		 == NULL)
 	return DWFL_STOP_ERROR;
-      if ((stop = __libdwfl_walk_step (walk, rule, depth)) != WALK_ON)
+      if ((stop = __libdwfl_walk_step (walk, rule, frame.depth)) != WALK_ON)
 	return stop;
 
-      pc = walk->state.pc;
-      sp = walk->state.regs[arch->sp];
-      fp = 0;
+      Dwarf_Word fp = 0;
       state_get (&walk->state, arch->fp, &fp);
+      frame = (struct packed_frame){ .depth = frame.depth + 1,
+				     .pc = walk->state.pc,
+				     .sp = walk->state.regs[arch->sp],
+				     .fp = fp,
+				     .source = rule->kind == RULE_STEP
+						   ? rule->source
+						   : DWFL_UNWOUND_EBL };
       activation = walk->state.activation;
-      source = rule->kind == RULE_STEP ? rule->source : DWFL_UNWOUND_EBL;
-      packed = 0;
     }
 }
 
@@ -252,21 +269,9 @@ static inline __attribute__ ((always_inline)) Dwfl_Stop_Reason
 walk_frames (struct sample_walk *walk, walk_visitor *visit, void *arg,
 	     size_t max)
 {
-  struct last_stack *kept = &walk->tracked->last_stack;
-  if (unlikely (kept->generation != walk->tracked->generation))
-    {
-      kept->generation = walk->tracked->generation;
-      kept->count = 0;
-    }
-
-  struct last_frame frames[LAST_STACK_FRAMES];
-  size_t count = 0;
-  Dwfl_Stop_Reason stop
-      = (walk->memory.arch->word_size == 8
-	     ? walk_words (walk, 8, visit, arg, max, frames, &count)
-	     : walk_words (walk, 4, visit, arg, max, frames, &count));
-  memcpy (kept->frames, frames, count * sizeof *frames);
-  kept->count = count;
+  Dwfl_Stop_Reason stop = (walk->memory.arch->word_size == 8
+			       ? walk_words (walk, 8, visit, arg, max)
+			       : walk_words (walk, 4, visit, arg, max));
   __libdwfl_walk_end (walk, stop);
   return stop;
 }
