@@ -39,6 +39,11 @@ class Diff(TestCase):
             length = (300, 5000, 5500, 20000)[seed % 4]
             self.assertIn(NO_CHANGE, self.diff(run(-1), run(seed, length)))
 
+    def test_all_slower(self):
+        report = self.diff({'a': 500}, {'a': 1000})
+        self.assertIn('but for that of the whole', report)
+        self.assertRegex(report, r'\+0.500s .* in all')
+
     def test_regressions(self):
         self.assertEqual(self.changes(run(1), run(2, g0=2)), [('+', 'g0')])
         self.assertEqual(self.changes(run(1), run(2, g9=4, g3=0)),

@@ -130,7 +130,7 @@ class Others(TestCase):
                          r'^Profile of .*\n38 samples(.*\n)+Processes')
         self.tool(None, '--time=1,', path=path, status=2)
         self.assertIn('has no times', self.said)
-        self.tool(None, '--output-format=script', path=path, status=2)
+        self.tool(None, '-ox.syscap', path=path, status=2)
         self.assertIn('needs a recording', self.said)
 
     def test_go(self):

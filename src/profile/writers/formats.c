@@ -7,7 +7,7 @@
 #include "formats.h"
 
 static const struct format formats[] = {
-  { "sysprof", "", sysprof_writer_new, .binary = true },
+  { "sysprof", ".syscap", sysprof_writer_new, .binary = true },
   { "script", "", script_writer_new, .all_events = true },
   { "folded", ".folded .collapsed", .write = folded_write,
     .detail = DETAIL_FUNCTIONS, .compares = true },

@@ -325,7 +325,11 @@ print_comparison (struct comparison *c)
 			    SELF, true);
   any |= print_changes (c, _("Largest changes, with the functions called"),
 			TOTAL, true);
-  if (!any)
+  if (!any && differ (c->wholes, 1, c->wholes[NEW].weight, ERRORS))
+    fprintf (c->out, "\n%s\n",
+	     _("No change is beyond sampling noise, but for that of the "
+	       "whole."));
+  else if (!any)
     fprintf (c->out, "\n%s\n", _("No change is beyond sampling noise."));
   else if (!c->same_work)
     fprintf (c->out, "\n%s\n",
