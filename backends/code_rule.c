@@ -21,6 +21,7 @@ typedef struct
 		     those with some.  */
   bool conflict;  /* Two paths disagree.  */
   bool outermost; /* A path leads to CFI that says so.  */
+  bool returns;	  /* A path without doubts comes to a return.  */
   Code_Caller caller;
 } Result;
 
@@ -142,6 +143,37 @@ frame_is_gone (const Code_Walk *walk, const Code_Path *path)
   return false;
 }
 
+/* Whether the lax PATH ends because it has just made a frame record, or taken
+   one down.  Generated code often leaves by ways that cannot be followed.  */
+static bool
+meets_record (Code_Walk *walk, const Code_Path *path, Result *result)
+{
+  const Code_Machine *machine = walk->machine;
+  Code_Value sp = code_path_sp (walk, path),
+	     fp = path->state.regs[machine->fp];
+  if (!walk->lax || machine->link != CODE_NO_REG || sp.kind != VALUE_REG
+      || walk->text->code->at_calls != NULL)
+    return false;
+
+  int32_t word = machine->word;
+  if (sp.base == machine->sp && code_same_value (sp, fp))
+    {
+      Ebl_Frame_Rule rule
+	  = { .cfa = { 0, EBL_RULE_REG, machine->fp, 2 * word },
+	      .pc = { 0, EBL_RULE_AT_CFA, 0, -word },
+	      .nregs = 1,
+	      .regs[0] = { machine->fp, EBL_RULE_AT_CFA, 0, -2 * word } };
+      arrive (walk, path, &rule, result);
+      return true;
+    }
+  if (sp.base != machine->fp || sp.offset != word
+      || !code_same_value (fp,
+			   (Code_Value){ VALUE_MEMORY, machine->fp, 0, 0 }))
+    return false;
+  leave (walk, path, 0, result);
+  return true;
+}
+
 /* Walk from PC, after the instruction FIRST.  */
 static void
 find_epilogues (Code_Walk *walk, GElf_Addr pc, const Code_Insn *first,
@@ -153,7 +185,8 @@ find_epilogues (Code_Walk *walk, GElf_Addr pc, const Code_Insn *first,
   bool more = code_walk_step (walk, &path, first);
   while (more && !(result->certain && path.doubts > 0))
     {
-      if (meets_cfi (walk, &path, result))
+      if (meets_cfi (walk, &path, result)
+	  || meets_record (walk, &path, result))
 	{
 	  more = code_walk_next (walk, &path);
 	  continue;
@@ -164,6 +197,7 @@ find_epilogues (Code_Walk *walk, GElf_Addr pc, const Code_Insn *first,
 	{
 	  code_state_step (walk->machine, &path.state, &insn);
 	  leave (walk, &path, 0, result);
+	  result->returns |= path.doubts == 0;
 	}
       else if (code->at_calls != NULL
 	       && (code_is_call (&insn) || insn.flow == CODE_JUMP_INDIRECT))
@@ -185,7 +219,10 @@ find_epilogues (Code_Walk *walk, GElf_Addr pc, const Code_Insn *first,
 /* Finish RULE for generated code, given the RESULT of a lax WALK.  That gets
    through the epilogues that go by the frame pointer, whatever the callees do.
    Others take code that keeps to the ABI.  The search for a prologue is not
-   made, as it knows only those of native compilers.  */
+   made, as it knows only those of native compilers.
+
+   Code that returns with no frame record to take down has none, so even if its
+   caller is not found, it gets a rule: one that leads nowhere.  */
 static bool
 generated_rule (Code_Walk *walk, GElf_Addr pc, const Code_Insn *first,
 		Result *result, Ebl_Frame_Rule *rule)
@@ -197,7 +234,8 @@ generated_rule (Code_Walk *walk, GElf_Addr pc, const Code_Insn *first,
       find_epilogues (walk, pc, first, result);
     }
   if (!result->found || result->conflict)
-    return false;
+    return !result->found && result->returns
+	   && walk->text->code->at_calls == NULL;
   code_caller_rule (walk->machine, &result->caller, rule);
   return true;
 }

@@ -218,6 +218,7 @@ advance (Code_Walk *walk, Code_Path *path, const Code_Insn *insn)
       if (!walk->lax)
 	return pass_call (walk, path, insn);
       code_state_clobber (&path->state, ~machine->saved);
+      path->doubts = 1;
       path->pc = insn->next;
       return true;
     case CODE_NEXT:

@@ -85,7 +85,8 @@ from_statement (struct rule_compiler *c, const Dwfl_Code *code, GElf_Addr pc,
 	rule = &read;
     }
   __libdwfl_set_rule (c, rule, DWFL_UNWOUND_EBL);
-  c->rule->stated = true;
+  /* Code that has no frame yet may have had one made for it.  */
+  c->rule->final = code->frame != DWFL_CODE_FIXED || code->frame_size != 0;
 }
 
 static bool
@@ -113,7 +114,10 @@ compile_frame (struct rule_compiler *c, const Dwfl_Code *code, GElf_Addr pc,
   else if (code->bytes != NULL
 	   && c->arch->code_reader->frame_rule (&c->code.code, pc, activation,
 						&read))
-    __libdwfl_set_rule (c, &read, DWFL_UNWOUND_EBL);
+    {
+      __libdwfl_set_rule (c, &read, DWFL_UNWOUND_EBL);
+      c->rule->final = read.cfa.how == EBL_RULE_UNKNOWN;
+    }
 }
 
 bool internal_function

@@ -62,8 +62,8 @@ struct dwfl_rule
   /* A new thread, to which the last system call has given 0, runs here too. It
      has a stack of its own, and no caller.  */
   bool after_clone;
-  /* The profiler has told us of this frame, so no guess can do better.  */
-  bool stated;
+  /* Where the rule fails, the frame pointer would mislead.  */
+  bool final;
   /* The return address has a pointer authentication code.  */
   bool signed_pc;
   /* The frame pointer is at this frame's record, whatever CFA is based on.  */

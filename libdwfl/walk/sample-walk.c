@@ -167,7 +167,7 @@ __libdwfl_walk_step (struct sample_walk *walk, const struct dwfl_rule *rule,
   walk->state_depth++;
   if (rule->kind != RULE_STEP)
     return __libdwfl_guess_step (walk, &walk->state);
-  if (rule->source != DWFL_UNWOUND_EBL || rule->stated)
+  if (rule->source != DWFL_UNWOUND_EBL || rule->final)
     return step_by_rule (walk, rule);
 
   /* A rule read from code is off where callees pop their arguments, as in

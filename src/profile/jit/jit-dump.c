@@ -310,37 +310,58 @@ jit_dump_code (struct jit_dump *dump, const struct jit_range *range,
   return copy;
 }
 
+/* Return the file of the row of RECORD, whose bytes are at START, that covers
+   OFFSET, and set *LINE.  Unless FILE is NULL, each row's name is taken to be
+   that.  Returns NULL if the rows do not fill the record, or are not sound. */
+static const char *
+find_line (const struct record *record, const char *start, const char *file,
+	   uint64_t offset, uint32_t *line)
+{
+  const char *at = start + SIZE_WITH (lines), *end = start + record->size;
+  const char *name = file, *found = NULL;
+  for (uint64_t i = 0; i < record->lines.count; i++)
+    {
+      struct line row;
+      if ((size_t) (end - at) <= sizeof row)
+	return NULL;
+      memcpy (&row, at, sizeof row);
+      at += sizeof row;
+      size_t length = file != NULL ? strlen (file) : strnlen (at, end - at);
+      if (length >= (size_t) (end - at) || at[length] != '\0'
+	  || row.address - record->lines.address > MAX_RECORD)
+	return NULL;
+
+      /* This name stands for the last one.  */
+      if (file == NULL && strcmp (at, "\xff") != 0)
+	name = at;
+      if (row.address - record->lines.address <= offset)
+	{
+	  found = name;
+	  *line = row.line;
+	}
+      at += length + 1;
+    }
+  return end - at < 8 ? found : NULL;
+}
+
 const char *
 jit_dump_line (struct jit_dump *dump, const struct jit_range *range,
-	       uint64_t offset, uint32_t *line)
+	       const char *file, uint64_t offset, uint32_t *line)
 {
   struct record record;
-  const unsigned char *at;
+  const void *bytes;
   if (range->records.lines == 0
       || !read_record (dump, range->records.lines, &record)
       || record.size < SIZE_WITH (lines)
-      || (at = view (dump, range->records.lines, record.size)) == NULL)
+      || (bytes = view (dump, range->records.lines, record.size)) == NULL)
     return NULL;
+  if (file != NULL && find_line (&record, bytes, file, offset, line) != NULL)
+    return file;
 
-  const char *file = NULL, *found = NULL;
-  const unsigned char *end = at + record.size, *name_end;
-  struct line row;
-  at += SIZE_WITH (lines);
-  for (uint64_t i = 0;
-       i < record.lines.count && (size_t) (end - at) > sizeof row
-       && (name_end = memchr (at + sizeof row, 0, end - at - sizeof row))
-	      != NULL;
-       i++, at = name_end + 1)
-    {
-      memcpy (&row, at, sizeof row);
-      /* This name stands for the last one.  */
-      if (strcmp ((const char *) at + sizeof row, "\xff") != 0)
-	file = (const char *) at + sizeof row;
-      if (row.address - record.lines.address <= offset)
-	{
-	  found = file;
-	  *line = row.line;
-	}
-    }
-  return found;
+  char text[TEXT_SIZE];
+  const char *own = find_line (&record, bytes, NULL, offset, line);
+  return (own != NULL
+		  && (file == NULL || printable (text, own) == strlen (own))
+	      ? own
+	      : NULL);
 }

@@ -27,9 +27,10 @@ void *jit_dump_code (struct jit_dump *dump, const struct jit_range *range,
 		     Dwfl_Code *code);
 
 /* Return the source file of the byte at OFFSET in RANGE's function and set
- *LINE, or return NULL.  The result is valid until the next call on DUMP.  */
+ *LINE, or return NULL.  The result is valid until the next call on DUMP.  FILE
+ *is NULL, or the likely result from a compiler that garbles its own.  */
 const char *jit_dump_line (struct jit_dump *dump,
-			   const struct jit_range *range, uint64_t offset,
-			   uint32_t *line);
+			   const struct jit_range *range, const char *file,
+			   uint64_t offset, uint32_t *line);
 
 #endif /* jit-dump.h */

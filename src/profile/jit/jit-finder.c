@@ -38,25 +38,12 @@ report (const struct query *q, Dwfl_Code *code)
   if (code->name != NULL && code->name[0] == '\0')
     code->name = NULL;
   if (code->name != NULL && q->runtime->describe != NULL)
-    q->runtime->describe (q->machine, code);
+    q->runtime->describe (q->machine, q->address, code);
   code->size = sizeof *code;
   if (dwfl_report_code (q->dwfl, code) != 0)
     memory_check_errno ();
   q->process->reported
       += RANGE_OVERHEAD + (code->bytes != NULL ? code->end - code->start : 0);
-}
-
-/* Make CODE only its part within [START, END).  */
-static void
-clip (Dwfl_Code *code, Dwarf_Addr start, Dwarf_Addr end)
-{
-  if (start <= code->start && end >= code->end)
-    return;
-  code->whole = code->whole ?: code->start;
-  if (start > code->start && code->bytes != NULL)
-    code->bytes = (const char *) code->bytes + (start - code->start);
-  code->start = MAX (code->start, start);
-  code->end = MIN (code->end, end);
 }
 
 static Dwfl_Code
@@ -85,7 +72,7 @@ from_injected (const struct jit_finder *finder, const struct query *q,
   Dwfl_Code code;
   if (open_injected (finder, range, &file, &code) && q->address < code.end)
     {
-      clip (&code, range->start, range->last + 1);
+      clip_code (&code, range->start, range->last + 1);
       report (q, &code);
     }
   jit_injected_end (&file);
@@ -118,6 +105,7 @@ static void
 from_memory (const struct query *q, const struct jit_range *range)
 {
   struct runtime_process *running = &q->process->running;
+  Dwarf_Addr piece = q->address & -(Dwarf_Addr) PIECE;
   Dwfl_Mapping_Info mapping = { .size = sizeof mapping };
   Dwfl_Code code;
   if (running->pid != 0 && q->runtime->locate != NULL
@@ -127,16 +115,24 @@ from_memory (const struct query *q, const struct jit_range *range)
     code = code_of (range);
   else if (running->pid != 0
 	   && dwfl_mapping_info (q->dwfl, q->address, &mapping) == 0)
-    code = (Dwfl_Code){ .start = mapping.start, .end = mapping.end };
+    {
+      code = (Dwfl_Code){ .start = MAX (mapping.start, piece),
+			  .end = MIN (mapping.end, piece + PIECE) };
+      for (const struct jit_process *p = q->process; p != NULL;
+	   p = giver (p, q->address))
+	{
+	  jit_map_gap (p->saved, q->address, &code.start, &code.end);
+	  jit_map_gap (p->reader.map, q->address, &code.start, &code.end);
+	}
+    }
   else
     return;
   if (code.end == 0)
     return;
 
   char bytes[PIECE];
-  Dwarf_Addr piece = q->address & -(Dwarf_Addr) PIECE;
   if (code.end - code.start > PIECE)
-    clip (&code, piece, piece + PIECE);
+    clip_code (&code, piece, piece + PIECE);
   if (runtime_read (running, code.start, bytes, code.end - code.start))
     code.bytes = bytes;
   else
@@ -219,9 +215,15 @@ jit_find_line (const struct jit_finder *finder, struct jit_process *process,
   uint64_t offset = address - range->entry;
   if (!is_injected (owner, range))
     {
-      offset += runtime_of (finder, process, dwfl)->line_bias;
-      const char *source = jit_dump_line (owner->dump, range, offset, line);
-      return source != NULL ? xstrdup (source) : NULL;
+      const struct runtime *runtime = runtime_of (finder, process, dwfl);
+      char *file = runtime->source_file != NULL
+		       ? runtime->source_file (range->name)
+		       : NULL;
+      const char *source = jit_dump_line (owner->dump, range, file,
+					  offset + runtime->line_bias, line);
+      char *copy = source != NULL ? xstrdup (source) : NULL;
+      free (file);
+      return copy;
     }
 
   struct jit_injected file;

@@ -154,6 +154,19 @@ jit_map_find (const struct jit_map *map, uint64_t address)
   return map != NULL ? find_overlap (map, address, address) : NULL;
 }
 
+void
+jit_map_gap (const struct jit_map *map, uint64_t address, uint64_t *start,
+	     uint64_t *end)
+{
+  const struct jit_range *near;
+  while (map != NULL && *start < *end
+	 && (near = find_overlap (map, *start, *end - 1)) != NULL)
+    if (near->last < address)
+      *start = near->last + 1;
+    else
+      *end = near->start;
+}
+
 const char *
 jit_map_find_last (struct jit_map *map, uint64_t address, uint64_t *offset)
 {

@@ -51,6 +51,11 @@ bool jit_map_feed (struct jit_map *map, Dwfl *dwfl, const char *data,
 const struct jit_range *jit_map_find (const struct jit_map *map,
 				      uint64_t address);
 
+/* Narrow [*START, *END) to the gap around ADDRESS between the functions of
+ * MAP, which may be NULL.  */
+void jit_map_gap (const struct jit_map *map, uint64_t address, uint64_t *start,
+		  uint64_t *end);
+
 /* Return the name of ADDRESS and set *OFFSET, if it is in a last line that has
    no newline.  */
 const char *jit_map_find_last (struct jit_map *map, uint64_t address,

@@ -428,6 +428,8 @@ locate_in_memory (struct names *names, const struct event *sample,
 		 : NULL);
       if (source != NULL && names->lifetime == KEEP_LOCATIONS)
 	call->source = names_add_text (names, source);
+      else if (source == NULL)
+	call->line = 0;
       free (source);
     }
   return id;

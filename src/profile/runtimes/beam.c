@@ -9,7 +9,8 @@
 #include "runtime.h"
 
 static void
-describe (GElf_Half machine __attribute__ ((unused)), Dwfl_Code *code)
+describe (GElf_Half machine __attribute__ ((unused)),
+	  Dwarf_Addr address __attribute__ ((unused)), Dwfl_Code *code)
 {
   /* The function that a process begins with returns to the start of this, and
      so to the end of its header.  The names in a perf map start with "$".  */

@@ -32,7 +32,8 @@ static const struct
 };
 
 static void
-describe (GElf_Half machine, Dwfl_Code *code)
+describe (GElf_Half machine, Dwarf_Addr address __attribute__ ((unused)),
+	  Dwfl_Code *code)
 {
   if (!startswith (code->name, "py::"))
     return;

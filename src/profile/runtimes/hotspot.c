@@ -196,7 +196,8 @@ locate (struct runtime_process *process, Dwarf_Addr address, Dwfl_Code *code)
 }
 
 static void
-describe (GElf_Half machine __attribute__ ((unused)), Dwfl_Code *code)
+describe (GElf_Half machine __attribute__ ((unused)),
+	  Dwarf_Addr address __attribute__ ((unused)), Dwfl_Code *code)
 {
   if (code->bytes == NULL)
     return;

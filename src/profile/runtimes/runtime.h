@@ -4,6 +4,7 @@
 #ifndef _RUNTIME_H
 #define _RUNTIME_H 1
 
+#include <sys/param.h>
 #include "../common/gaps.h"
 #include "../common/stack.h"
 
@@ -40,6 +41,8 @@ struct runtime
 
   /* What it adds to the addresses of the source lines in its jitdump.  */
   unsigned int line_bias;
+  /* Return the malloc'd source file that a function's NAME shows, or NULL.  */
+  char *(*source_file) (const char *name);
 
   /* Set the range, name and frame of CODE to those of the function at ADDRESS,
      or zero them if there is none.  Returns false if the memory of PROCESS
@@ -47,8 +50,9 @@ struct runtime
   bool (*locate) (struct runtime_process *process, Dwarf_Addr address,
 		  Dwfl_Code *code);
 
-  /* Add to CODE what follows from its name, which is not NULL.  */
-  void (*describe) (GElf_Half machine, Dwfl_Code *code);
+  /* Add to CODE what follows from its name, which is not NULL.  It may be cut
+   * down to a part that holds ADDRESS.  */
+  void (*describe) (GElf_Half machine, Dwarf_Addr address, Dwfl_Code *code);
 
   /* STACK ends in generated code.  Return the least size above AFTER that the
      last frame looks to have, or 0.  A wrong one must not lead as far up the
@@ -72,6 +76,19 @@ unsigned int runtime_of_process (struct gaps *gaps, Dwfl *dwfl);
 /* Copy SIZE bytes at ADDRESS in PROCESS to BUFFER, if they can be had.  */
 bool runtime_read (struct runtime_process *process, uint64_t address,
 		   void *buffer, size_t size);
+
+/* Make CODE only its part within [START, END).  */
+static inline void
+clip_code (Dwfl_Code *code, Dwarf_Addr start, Dwarf_Addr end)
+{
+  if (start <= code->start && end >= code->end)
+    return;
+  code->whole = code->whole ?: code->start;
+  if (start > code->start && code->bytes != NULL)
+    code->bytes = (const char *) code->bytes + (start - code->start);
+  code->start = MAX (code->start, start);
+  code->end = MIN (code->end, end);
+}
 
 /* Add the settings of all runtimes to the environment.  */
 void runtimes_publish (void);
