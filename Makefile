@@ -47,6 +47,9 @@ needs-%:
 needs-node: needs-npm
 	@scripts/node-tools || echo 'Going on without the tools of build/node'
 
+needs-python:
+	@scripts/new-python || echo 'Going on without build/python'
+
 tree: needs-build
 	@scripts/assemble
 
@@ -73,10 +76,10 @@ clean:
 
 # Tests.  TESTS='WORD...' runs those with one of the words in their names.
 
-check: needs-check needs-node all
+check: needs-check needs-node needs-python all
 	@scripts/check $(B)/obj all $(TESTS)
 
-check-ours: needs-check needs-node all
+check-ours: needs-check needs-node needs-python all
 	@scripts/check $(B)/obj ours $(TESTS)
 
 # FULL=1 asks at every address of every library of the machine.
@@ -86,7 +89,7 @@ check-stock: needs-check all stock
 
 check-sanitizers: check-asan check-tsan
 
-check-asan: needs-check needs-node tree
+check-asan: needs-check needs-node needs-python tree
 	@scripts/configure $(B)/obj-asan $(FEATURES) CFLAGS='-g -O1' \
 	  CXXFLAGS=-O0 --enable-sanitize-address --enable-sanitize-undefined
 	@scripts/check $(B)/obj-asan ours $(TESTS)
@@ -145,7 +148,7 @@ check-upgrade: needs-check
 	@for base in $(BASES); do $(MAKE) -s BASE=$$base || exit; done
 	@scripts/check-upgrade
 
-check-configs: needs-check needs-node needs-compat tree
+check-configs: needs-check needs-node needs-python needs-compat tree
 	@scripts/check-configs $(CONFIGS)
 
 check-dist: needs-check dist

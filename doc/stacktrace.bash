@@ -51,8 +51,8 @@ _eu_stacktrace() {
     _eu_stacktrace_words '--all --cgroup= --count= --debug --diff= --duration= --event=
       --format= --frequency= --help --inline --input= --max-frames= --mode=
       --no-lines --no-stitch --only-comm= --only-event= --only-pid=
-      --output-format= --output= --pid= --rotate= --search-path= --source
-      --stack-size= --stitch --sysroot= --time= --usage --verbose --version
+      --output-format= --output= --pid= --rotate= --runtimes --search-path=
+      --source --stack-size= --stitch --sysroot= --time= --usage --verbose --version
       --wall --weight='
     [[ ${COMPREPLY[0]-} != *= ]] || compopt -o nospace
     ;;

@@ -24,6 +24,8 @@ dist_tarball=$build/dist/elfutils-$version-tracker.tar.bz2
 # What scripts/node-tools installs, and a PATH that finds it.
 node_tools=$top/build/node
 node_path=$node_tools/runtime/bin:$node_tools/node_modules/.bin:$PATH
+# Likewise for scripts/new-python.
+new_python=$top/build/python
 
 # The folders whose files are laid over the base.
 overlay_dirs=(backends config doc docs examples libdw libdwfl libebl src tests)
