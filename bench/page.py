@@ -154,7 +154,7 @@ def main() -> int:
                          for _ in range(3)], LOAD_MS)]
             for view, state in VIEWS.items():
                 load(browser, f"{samples}#{state}", SAMPLES)
-                rows.append(row(f"a range of {SAMPLES:,} samples, {view}",
+                rows.append(row(f"range of {SAMPLES:,} samples, {view}",
                                 [redraw(browser, step) for step in range(5)],
                                 REDRAW_MS))
     return print_rows(rows)

@@ -5,10 +5,10 @@
 usage: run.py [record] [PART...] [docs]
 
 The parts are clients, library, sharing, calls, folded, sysprof, inline,
-growth, helper, live, stitch and long; "all", or no argument, runs each.  "record"
-first throws away the recordings, and "docs" writes the latest figures into
-docs/performance.md.  Exits with 1 if a target of targets.py is missed, or if a
-client's output differs.
+growth, helper, page, live, stitch and long; "all", or no argument, runs each.
+"record" first throws away the recordings, and "docs" writes the latest figures
+into docs/performance.md.  Exits with 1 if a target of targets.py is missed, or
+if a client's output differs.
 """
 
 import json
@@ -36,7 +36,8 @@ PARTS = {"clients": clients.clients,
          "sysprof": sysprof.streams, "inline": tool.inline,
          "growth": tool.growth, "helper": sysprof_helper.helpers}
 # These print their own tables.
-SCRIPTS = {"live": "live_cost.py", "wall": "wall_cost.py",
+SCRIPTS = {"page": "page.py",
+           "live": "live_cost.py", "wall": "wall_cost.py",
            "stitch": "whole_stacks.py",
            "long": "long_runs.py"}
 RESULTS = WORK / "results.json"

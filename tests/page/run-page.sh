@@ -6,7 +6,7 @@
 . "$srcdir"/page/subr.sh
 
 export SPEEDSCOPE=${NODE_TOOLS-}/node_modules/speedscope/dist/release/index.html
-need chromium chromedriver "$SPEEDSCOPE"
+need chromium chromedriver
 command -v firefox-esr >/dev/null || need firefox
 
 write_stacks html plain.stacks >plain.html
@@ -37,3 +37,4 @@ mv base.data perf.data
 stacktrace -i changed.data --diff perf.data -o diff.html
 
 python3 -m unittest -v test_page
+need "$SPEEDSCOPE"

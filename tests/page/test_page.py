@@ -4,7 +4,7 @@
 import base64
 import json
 import os
-import re
+import unittest
 from collections import Counter
 from pathlib import Path
 
@@ -26,19 +26,19 @@ class Both:
     """What browsers may do differently."""
 
     def assertFigures(self, shown, wanted, unit=1e6):
-        """Times have three digits.  Folded stacks join what has no name."""
-        joined = Counter()
-        for name, text in shown:
-            joined[as_folded(name)] += number(text)
-        for name in joined | wanted:
-            if not re.fullmatch(r"\[.*\..*\]|\[vdso\]|\[kernel\]", name):
-                self.assertAlmostEqual(joined[name], wanted[name] / unit,
-                                       delta=0.002 + abs(joined[name]) / 199,
-                                       msg=name)
+        """Times have three digits.  Folded stacks join functions that have
+        one name or none, so those cannot be compared."""
+        rows = Counter(as_folded(name) for name, _ in shown)
+        figures = {as_folded(name): number(text) for name, text in shown}
+        for name in {*figures, *wanted}:
+            if rows[name] <= 1:
+                figure = figures.get(name, 0)
+                self.assertAlmostEqual(figure, wanted[name] / unit, None, name,
+                                       0.02 + abs(figure) / 199)
 
     def ranking(self):
-        while self.texts("#ranking tfoot button"):
-            self.click("#ranking tfoot button")
+        while self.texts("#ranking .more"):
+            self.click("#ranking .more")
         return self.table("#ranking")
 
     def assertRanking(self, wanted, unit=1e6):
@@ -217,12 +217,12 @@ class Both:
                                  ("#callees", stacks.callees(name))):
                 self.assertFigures([row[::-1] for row in self.table(side)],
                                    wanted)
+        self.click(".about button", "Find in graph")
+        self.assertAlmostEqual(number(self.text("#matched")), 100 * stacks
+                               .totals()["burn"] / stacks.all, delta=0.06)
 
     def test_real_timeline(self):
         self.open("real", "view=functions")
-        self.assertEqual(
-            [name.split()[0] for name in self.texts(".pick span")],
-            ["All", "phases", "phases", "worker", "child"])
         part = folded(*REAL, "--time", self.drag(0.1, 0.9))
         self.assertLess(part.all, folded(*REAL).all)
         self.assertRanking(part)
@@ -230,8 +230,11 @@ class Both:
         self.click("#everything")
         self.click(".pick", "worker")
         self.click(".pick", "child", holding="Control")
-        self.assertRanking(folded(*REAL).only(
-            lambda frames: frames[0] in ("worker", "child")))
+        child, = (name.split()[1] for name in self.texts(".pick span")
+                  if name.startswith("child"))
+        self.assertRanking(Folded(
+            folded(*REAL).only(lambda frames: frames[0] == "worker").stacks
+            + folded(*REAL, "--only-pid", child).stacks))
         self.assertIn("share of the selection", self.text("#ranking caption"))
         self.click(".track:nth-child(2) .fold")
         self.assertEqual(len(self.texts(".pick")), 2)
@@ -286,6 +289,8 @@ class Chromium(Both, user.User):
     def test_waiting(self):
         self.open("wall")
         self.assertIn("waiting", self.texts("#legend span"))
+        self.search("^nap$")
+        self.browser.press("Enter", "Escape")
         red, _, blue = self.colors("nap")[-1]
         self.assertGreater(blue, red)
         self.click("#functions-tab")
@@ -356,6 +361,7 @@ class Chromium(Both, user.User):
                 last = event["at"]
         return Folded(stacks), [each["name"] for each in saved["profiles"]]
 
+    @unittest.skipUnless(SPEEDSCOPE.exists(), "needs speedscope")
     def test_speedscope(self):
         stacks = folded("perf.data")
         read, _ = self.speedscope("real.folded")

@@ -29,9 +29,8 @@ add_function (struct call_tree *tree, struct call_function function,
   return id;
 }
 
-/* Return a frame that stands for no code.  */
-static uint32_t
-add_label (struct call_tree *tree, const char *name, enum call_kind kind)
+uint32_t
+call_tree_label (struct call_tree *tree, const char *name, enum call_kind kind)
 {
   struct call_function function
       = { .name = call_tree_text (tree, name), .kind = kind };
@@ -68,7 +67,6 @@ call_tree_clear (struct call_tree *tree)
   intern_clear (&tree->paths);
   free (tree->frame.at);
   free (tree->parent.at);
-  free (tree->depth.at);
 }
 
 static uint32_t
@@ -127,9 +125,6 @@ call_tree_add (struct call_tree *tree, const struct profile *profile, int how)
       const struct profile_stack *stack = &profile->stacks[entry->stack];
       path.count = 0;
       ids_push (&path, 0);
-      if ((how & CALLS_COMMANDS) != 0)
-	ids_push (&path, add_label (tree, profile->threads[entry->thread].name,
-				    CALL_COMMAND));
       for (uint32_t depth = 0; depth < stack->depth; depth++)
 	{
 	  uint32_t frame = stack_frame (stack, stack->depth - 1 - depth);
@@ -139,10 +134,11 @@ call_tree_add (struct call_tree *tree, const struct profile *profile, int how)
 		= add_frame (tree, profile, frame, inferred, how);
 	  ids_push (&path, known[frame][inferred]);
 	}
-      if (entry->state == THREAD_WAITING)
-	ids_push (&path, add_label (tree, "[waiting]", CALL_WAITING));
-      else if (entry->state == THREAD_PREEMPTED)
-	ids_push (&path, add_label (tree, "[preempted]", CALL_PREEMPTED));
+      if (entry->state != THREAD_RUNNING)
+	ids_push (&path, call_tree_label (tree, state_frame (entry->state),
+					  entry->state == THREAD_WAITING
+					      ? CALL_WAITING
+					      : CALL_PREEMPTED));
       paths[i]
 	  = intern (&tree->paths, path.at, path.count * sizeof *path.at, NULL);
     }
@@ -165,12 +161,10 @@ compare_paths (const void *a, const void *b, void *paths)
 }
 
 static uint32_t
-add_node (struct call_tree *tree, uint32_t frame, uint32_t parent,
-	  uint32_t depth)
+add_node (struct call_tree *tree, uint32_t frame, uint32_t parent)
 {
   ids_push (&tree->frame, frame);
   ids_push (&tree->parent, parent);
-  ids_push (&tree->depth, depth);
   return tree->frame.count - 1;
 }
 
@@ -185,7 +179,7 @@ call_tree_link (struct call_tree *tree)
 
   /* The nodes of the last path.  */
   struct ids nodes = { 0 };
-  ids_push (&nodes, add_node (tree, 0, 0, 0));
+  ids_push (&nodes, add_node (tree, 0, 0));
   for (uint32_t i = 0; i < paths->count; i++)
     {
       const uint32_t *path = intern_key (paths, order[i]);
@@ -195,8 +189,7 @@ call_tree_link (struct call_tree *tree)
 	     && tree->frame.at[nodes.at[depth]] == path[depth])
 	depth++;
       for (nodes.count = depth; depth < length; depth++)
-	ids_push (&nodes,
-		  add_node (tree, path[depth], nodes.at[depth - 1], depth));
+	ids_push (&nodes, add_node (tree, path[depth], nodes.at[depth - 1]));
       *(uint32_t *) intern_value (paths, order[i]) = nodes.at[length - 1];
     }
   free (nodes.at);

@@ -40,10 +40,9 @@ struct call_frame
 /* What becomes of a profile's stacks.  */
 enum
 {
-  CALLS_COMMANDS = 1, /* They start with the thread's name.  */
   /* Functions are told apart only by what another build has too.  */
-  CALLS_COMPARED = 2,
-  CALLS_NO_LINES = 4,
+  CALLS_COMPARED = 1,
+  CALLS_NO_LINES = 2,
 };
 
 struct call_tree
@@ -53,9 +52,9 @@ struct call_tree
   struct intern frames;	   /* The keys are struct call_frame.  */
   struct intern paths;	   /* Frames from the root.  The values are nodes.  */
 
-  /* For each node, in preorder.  Node 0 is the root, with depth 0, frame 0 and
+  /* For each node, in preorder.  Node 0 is the root, with frame 0 and
      function 0.  */
-  struct ids frame, parent, depth;
+  struct ids frame, parent;
 };
 
 void call_tree_init (struct call_tree *tree);
@@ -63,6 +62,10 @@ void call_tree_clear (struct call_tree *tree);
 
 /* Return the number of TEXT.  */
 uint32_t call_tree_text (struct call_tree *tree, const char *text);
+
+/* Return a frame that stands for no code.  */
+uint32_t call_tree_label (struct call_tree *tree, const char *name,
+			  enum call_kind kind);
 
 /* Add the stacks of PROFILE, as the CALLS_ bits of HOW say.  Return the path
    of each entry, in an array for the caller to free.  */

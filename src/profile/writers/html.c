@@ -18,10 +18,20 @@
 /* The page's unit of time, in nanoseconds.  */
 #define TICK 1000
 
+/* The page puts a thread's name below its stacks.  That is left to it, since
+   many names would make the tree many times as large.  */
+struct named_stack
+{
+  uint32_t command; /* A frame.  */
+  uint32_t node;
+};
+
 struct page
 {
   FILE *out;
   struct call_tree tree;
+  /* The keys are struct named_stack, and the values their places in order.  */
+  struct intern stacks;
   size_t rows; /* Of the table that is being written.  */
   const char *separator;
 };
@@ -89,6 +99,34 @@ write_tasks (struct page *page, const struct profile *profile)
   end_table (page);
 }
 
+static int
+compare_names (const void *a, const void *b, void *arg)
+{
+  const struct call_tree *tree = arg;
+  uint32_t first = *(const uint32_t *) a, second = *(const uint32_t *) b;
+  return (
+      strcmp (
+	  intern_key (&tree->texts, call_tree_function (tree, first)->name),
+	  intern_key (&tree->texts, call_tree_function (tree, second)->name))
+	  ?: (first > second) - (first < second));
+}
+
+/* Return each function's place in the order of names.  */
+static uint32_t *
+rank_functions (struct call_tree *tree)
+{
+  uint32_t count = tree->functions.count;
+  uint32_t *order = xcalloc (count, sizeof *order);
+  uint32_t *ranks = xcalloc (count, sizeof *ranks);
+  for (uint32_t i = 0; i < count; i++)
+    order[i] = i;
+  qsort_r (order, count, sizeof *order, compare_names, tree);
+  for (uint32_t i = 0; i < count; i++)
+    ranks[order[i]] = i;
+  free (order);
+  return ranks;
+}
+
 static void
 write_calls (struct page *page)
 {
@@ -100,13 +138,16 @@ write_calls (struct page *page)
   };
   struct call_tree *tree = &page->tree;
 
+  uint32_t *ranks = rank_functions (tree);
   begin_table (page, "functions", tree->functions.count);
+  COLUMN (page, "rank", ranks[i]);
   COLUMN (page, "name", call_tree_function (tree, i)->name);
   COLUMN (page, "file", call_tree_function (tree, i)->file);
   COLUMN (page, "kind",
 	  call_tree_text (tree, kinds[call_tree_function (tree, i)->kind]));
   COLUMN (page, "unnamed", call_tree_function (tree, i)->unnamed);
   end_table (page);
+  free (ranks);
 
   begin_table (page, "frames", tree->frames.count);
   COLUMN (page, "function", call_tree_frame (tree, i)->function);
@@ -116,14 +157,55 @@ write_calls (struct page *page)
   end_table (page);
 
   begin_table (page, "nodes", tree->frame.count);
-  COLUMN (page, "depth", tree->depth.at[i]);
+  COLUMN (page, "rise", i - tree->parent.at[i]);
   COLUMN (page, "frame", tree->frame.at[i]);
   end_table (page);
 }
 
+/* Replace the path of each entry of PROFILE by a number of PAGE's stacks.  */
+static void
+name_stacks (struct page *page, const struct profile *profile, uint32_t *paths)
+{
+  for (size_t i = 0; i < profile->n_entries; i++)
+    {
+      const char *name = profile->threads[profile->entries[i].thread].name;
+      struct named_stack stack
+	  = { call_tree_label (&page->tree, name, CALL_COMMAND),
+	      call_tree_node (&page->tree, paths[i]) };
+      paths[i] = intern (&page->stacks, &stack, sizeof stack, NULL);
+    }
+}
+
+static int
+compare_stacks (const void *a, const void *b)
+{
+  const struct named_stack *first = a, *second = b;
+  return ((first->command > second->command)
+		  - (first->command < second->command)
+	      ?: (first->node > second->node) - (first->node < second->node));
+}
+
+static void
+write_stacks (struct page *page)
+{
+  uint32_t count = page->stacks.count;
+  struct named_stack *stacks = xcalloc (count + 1, sizeof *stacks);
+  for (uint32_t i = 0; i < count; i++)
+    stacks[i] = *(const struct named_stack *) intern_key (&page->stacks, i);
+  qsort (stacks, count, sizeof *stacks, compare_stacks);
+  for (uint32_t i = 0; i < count; i++)
+    *(uint32_t *) intern_find (&page->stacks, &stacks[i], sizeof *stacks) = i;
+
+  begin_table (page, "stacks", count);
+  COLUMN (page, "command", stacks[i].command);
+  COLUMN (page, "node", stacks[i].node);
+  end_table (page);
+  free (stacks);
+}
+
 struct row
 {
-  uint32_t thread, node;
+  uint32_t thread, stack;
   uint64_t time;
   struct profile_sum sum;
 };
@@ -131,14 +213,15 @@ struct row
 /* Return sample number INDEX, or if there are no times, that entry.  */
 static struct row
 row_at (const struct page *page, const struct profile *profile,
-	const uint32_t *paths, size_t index)
+	const uint32_t *stacks, size_t index)
 {
   const struct profile_sample *sample
       = profile->resolution != 0 ? &profile->samples[index] : NULL;
   size_t entry = sample != NULL ? sample->entry : index;
-  struct row row = { .thread = profile->entries[entry].thread,
-		     .node = call_tree_node (&page->tree, paths[entry]),
-		     .sum = profile->entries[entry].sum };
+  struct row row
+      = { .thread = profile->entries[entry].thread,
+	  .stack = *(uint32_t *) intern_value (&page->stacks, stacks[entry]),
+	  .sum = profile->entries[entry].sum };
   if (sample != NULL)
     {
       row.time = sample->time;
@@ -149,7 +232,7 @@ row_at (const struct page *page, const struct profile *profile,
 
 static void
 write_samples (struct page *page, const char *name,
-	       const struct profile *profile, const uint32_t *paths)
+	       const struct profile *profile, const uint32_t *stacks)
 {
   bool timed = profile->resolution != 0;
   size_t count = timed ? profile->n_samples : profile->n_entries;
@@ -163,7 +246,7 @@ write_samples (struct page *page, const char *name,
   struct row *rows = xcalloc (count + 1, sizeof *rows);
   for (size_t i = 0; i < count; i++)
     {
-      struct row row = row_at (page, profile, paths, i);
+      struct row row = row_at (page, profile, stacks, i);
       rows[next[row.thread]++] = row;
     }
   free (next);
@@ -171,7 +254,7 @@ write_samples (struct page *page, const char *name,
   bool spans = timed && profile->event.wall;
   begin_table (page, name, count);
   COLUMN (page, "thread", rows[i].thread);
-  COLUMN (page, "node", rows[i].node);
+  COLUMN (page, "stack", rows[i].stack);
   COLUMN (page, "time", rows[i].time / TICK);
   COLUMN (page, "span",
 	  spans ? (rows[i].time % TICK + rows[i].sum.events) / TICK : 0);
@@ -249,20 +332,24 @@ void
 html_write (FILE *out, const struct profile *profile,
 	    const struct profile *base)
 {
-  struct page page = { .out = out };
+  struct page page = { .out = out, .stacks.value_size = sizeof (uint32_t) };
   call_tree_init (&page.tree);
-  int how = CALLS_COMMANDS | (base != NULL ? CALLS_COMPARED : 0);
+  int how = base != NULL ? CALLS_COMPARED : 0;
   uint32_t *paths = call_tree_add (&page.tree, profile, how);
   /* The base's lines are those of another text.  */
   uint32_t *base_paths
       = (base != NULL ? call_tree_add (&page.tree, base, how | CALLS_NO_LINES)
 		      : NULL);
   call_tree_link (&page.tree);
+  name_stacks (&page, profile, paths);
+  if (base != NULL)
+    name_stacks (&page, base, base_paths);
 
   fputs (PAGE_HEAD "{", out);
   write_facts (&page, profile, base);
   write_tasks (&page, profile);
   write_calls (&page);
+  write_stacks (&page);
   write_samples (&page, "samples", profile, paths);
   if (base != NULL)
     write_samples (&page, "baseSamples", base, base_paths);
@@ -271,5 +358,6 @@ html_write (FILE *out, const struct profile *profile,
 
   free (base_paths);
   free (paths);
+  intern_clear (&page.stacks);
   call_tree_clear (&page.tree);
 }

@@ -1,6 +1,8 @@
 // Sums by function, by caller and callee, and by line.
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+import { remembered } from "./state.js";
+
 /** @import { Profile } from "./profile.js" */
 /** @import { Selection, Sums } from "./selection.js" */
 
@@ -14,51 +16,78 @@
  */
 
 /**
- * Sum the nodes that have each key.  A stack adds to a key's total only at its
- * outermost node with that key, so recursion counts once.
+ * Sum the NODES, which are in order, by their keys.  A stack adds to a key's
+ * total only at its outermost node with that key, so recursion counts once.
  * @param {Selection} selection
  * @param {number} keys How many there can be.
- * @param {(node: number) => number} keyOf It is -1 to pass a node over.
+ * @param {Uint32Array} nodes
+ * @param {(node: number) => number} keyOf
  */
-function tallyNodes({ profile, weight, base, extent }, keys, keyOf) {
-  const { size, end } = profile;
+function tallyNodes({ profile: { end }, weight, base }, keys, nodes, keyOf) {
   const countedUpTo = new Uint32Array(keys);
-  const [self, total, baseSelf, baseTotal]
-    = Array.from({ length: 4 }, () => new Float64Array(keys));
-  for (let node = 1; node < size; node++) {
-    if (extent.total[node] === 0) {
-      node = end[node] - 1;
-      continue;
+  /** @param {Sums | undefined} sums */
+  const tally = sums => {
+    const [self, total] = [new Float64Array(keys), new Float64Array(keys)];
+    if (!sums)
+      return [self, total];
+    const { self: selves, total: totals } = sums;
+    countedUpTo.fill(0);
+    for (let i = 0; i < nodes.length; i++) {
+      const node = nodes[i];
+      const key = keyOf(node);
+      self[key] += selves[node];
+      if (node >= countedUpTo[key]) {
+        countedUpTo[key] = end[node];
+        total[key] += totals[node];
+      }
     }
-    const key = keyOf(node);
-    if (key < 0)
-      continue;
-    self[key] += weight.self[node];
-    baseSelf[key] += base ? base.self[node] : 0;
-    if (node >= countedUpTo[key]) {
-      countedUpTo[key] = end[node];
-      total[key] += weight.total[node];
-      baseTotal[key] += base ? base.total[node] : 0;
-    }
-  }
+    return [self, total];
+  };
+  const [self, total] = tally(weight);
+  const [baseSelf, baseTotal] = tally(base);
 
   /** @type {Tally[]} */
   const tallies = [];
   for (let key = 0; key < keys; key++)
-    if (countedUpTo[key] !== 0)
+    if (total[key] > 0 || baseTotal[key] > 0)
       tallies.push({ key, self: self[key], total: total[key],
         baseSelf: baseSelf[key], baseTotal: baseTotal[key] });
   return tallies;
 }
 
 /**
+ * @param {Profile} profile
+ * @param {(node: number) => boolean} test
+ */
+function nodesWhere({ size }, test) {
+  const nodes = new Uint32Array(size);
+  let count = 0;
+  for (let node = 1; node < size; node++)
+    if (test(node))
+      nodes[count++] = node;
+  return nodes.subarray(0, count);
+}
+
+// These do not depend on the selection.
+const codeNodes = remembered(
+  /** @param {Profile} profile */
+  profile => nodesWhere(profile, node => profile.parent[node] !== 0));
+const nodesAround = remembered(
+  /** @type {(profile: Profile, id: number) => { own: Uint32Array, called: Uint32Array }} */
+  (profile, id) => {
+    const { function: at, parent } = profile;
+    return { own: nodesWhere(profile, node => at[node] === id),
+      called: nodesWhere(profile, node => at[parent[node]] === id) };
+  });
+
+/**
  * Threads' names are left out.
  * @param {Selection} selection
  */
 export function tallyFunctions(selection) {
-  const { functions, function: at, parent } = selection.profile;
-  return tallyNodes(selection, functions.length,
-    node => parent[node] === 0 ? -1 : at[node]);
+  const { functions, function: at } = selection.profile;
+  return tallyNodes(selection, functions.length, codeNodes(selection.profile),
+    node => at[node]);
 }
 
 /**
@@ -67,8 +96,7 @@ export function tallyFunctions(selection) {
  * @returns {Tally}
  */
 export function tallyFunction(selection, id) {
-  const { function: at } = selection.profile;
-  return tallyNodes(selection, 1, node => at[node] === id ? 0 : -1)[0]
+  return tallyNodes(selection, 1, nodesAround(selection.profile, id).own, () => 0)[0]
     ?? { key: 0, self: 0, total: 0, baseSelf: 0, baseTotal: 0 };
 }
 
@@ -78,8 +106,8 @@ export function tallyFunction(selection, id) {
  */
 export function tallyCallers(selection, id) {
   const { functions, function: at, parent } = selection.profile;
-  return tallyNodes(selection, functions.length,
-    node => at[node] === id && parent[node] !== 0 ? at[parent[node]] : -1);
+  return tallyNodes(selection, functions.length, nodesAround(selection.profile, id).own,
+    node => at[parent[node]]).filter(({ key }) => key !== 0);
 }
 
 /**
@@ -87,9 +115,9 @@ export function tallyCallers(selection, id) {
  * @param {number} id
  */
 export function tallyCallees(selection, id) {
-  const { functions, function: at, parent } = selection.profile;
-  return tallyNodes(selection, functions.length,
-    node => at[parent[node]] === id ? at[node] : -1);
+  const { functions, function: at } = selection.profile;
+  return tallyNodes(selection, functions.length, nodesAround(selection.profile, id).called,
+    node => at[node]);
 }
 
 /**
@@ -111,7 +139,8 @@ export function tallyLines(selection, id) {
       known.set(`${line} ${source}`, places.push({ source, line }) - 1);
     return known.get(`${line} ${source}`) ?? -1;
   });
-  return tallyNodes(selection, places.length, node => keys[frame[node]])
+  return tallyNodes(selection, places.length, nodesAround(selection.profile, id).own,
+    node => keys[frame[node]])
     .filter(tally => tally.total > 0)
     .map(tally => ({ ...tally, ...places[tally.key] }))
     .sort((a, b) => a.line - b.line);

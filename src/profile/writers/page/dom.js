@@ -39,8 +39,7 @@ export function element(tag, attributes, ...contents) {
  */
 export function button(attributes, action, ...contents) {
   const made = element("button", { type: "button", ...attributes }, ...contents);
-  // What a click does may put something else under the second of a pair.
-  made.addEventListener("click", event => event.detail > 1 || action(event));
+  made.addEventListener("click", action);
   return made;
 }
 
@@ -66,8 +65,8 @@ export function keepingFocus(parent, refill) {
  * @param {number} height
  */
 export function blankCanvas(canvas, width, height) {
-  canvas.width = width * devicePixelRatio;
-  canvas.height = height * devicePixelRatio;
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.scale(devicePixelRatio, devicePixelRatio);
   return context;

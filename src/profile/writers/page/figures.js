@@ -78,5 +78,6 @@ export function signed(difference, write) {
 export function growth(weight, base) {
   if (base === 0)
     return weight > 0 ? "new" : "";
-  return weight === 0 ? "gone" : signed(weight - base, size => percent(size, base));
+  return weight === 0 ? "gone" : weight === base ? "\u00b10%" : signed(weight - base,
+    size => size < base ? percent(size, base) : `${Math.round(100 * size / base)}%`);
 }

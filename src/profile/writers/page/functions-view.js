@@ -13,7 +13,7 @@ import { figureColumns, introduce, swatchOf, tableCaption } from "./tables.js";
 /** @import { Go } from "./state.js" */
 /** @import { Column } from "./tables.js" */
 
-const PAGE_OF_ROWS = 100;
+const PAGE_OF_ROWS = 50;
 
 export class FunctionsView {
   /**
@@ -32,15 +32,17 @@ export class FunctionsView {
     this.shown = undefined;
   }
 
-  /** @returns {Column[]} */
-  nameColumns() {
+  /** @returns {Column} */
+  nameColumn() {
     const { functions } = this.scene.profile;
-    return [{
+    return {
       key: "name", title: "Function", rank: ({ key }) => -functions[key].rank,
       cell: ({ key }) => element("td", { class: "function", title: functions[key].name },
-        button({ "data-key": `function${key}` }, () => this.go({ function: `${key}` }),
+        // By the second click of a pair, another caller is under the pointer.
+        button({ "data-key": `function${key}` },
+          event => event.detail > 1 || this.go({ function: `${key}` }),
           swatchOf(functions[key]), functions[key].name)),
-    }];
+    };
   }
 
   /** @returns {Column} */
@@ -75,22 +77,22 @@ export class FunctionsView {
       this.limits[id] = 2 * limit;
       this.show(this.scene);
     };
-    return element("table", { id },
-      element("caption", {}, caption),
-      element("thead", {}, element("tr", {}, ...heads)),
-      element("tbody", {}, ...rows.map(tally =>
-        element("tr", { "aria-current": tally.key === selected },
-          ...columns.map(column => column.cell(tally))))),
-      rows.length < tallies.length && element("tfoot", {}, element("tr", {},
-        element("td", { colspan: `${columns.length}` }, button({ "data-key": id }, more,
-          `Show more of ${counted(tallies.length, "function")}`)))));
+    return element("div", { id },
+      element("table", {},
+        element("caption", {}, caption),
+        element("thead", {}, element("tr", {}, ...heads)),
+        element("tbody", {}, ...rows.map(tally =>
+          element("tr", { "aria-current": tally.key === selected },
+            ...columns.map(column => column.cell(tally)))))),
+      rows.length < tallies.length && button({ class: "more", "data-key": id }, more,
+        `Show more of ${counted(tallies.length, "function")}`));
   }
 
   ranking() {
     const { scene } = this;
     const { selection, found: { marks }, state } = scene;
     const columns = [...figureColumns(scene, ["self", "total"], selection.weight.all),
-      ...this.nameColumns(), this.fileColumn()];
+      this.nameColumn(), ...selection.base ? [] : [this.fileColumn()]];
     const sorted = columns.find(({ key }) => key === state.sort.replace(/^-/, ""))
       ?? columns[selection.base ? 1 : 0];
     const sign = state.sort.startsWith("-") ? -1 : 1;
@@ -112,8 +114,8 @@ export class FunctionsView {
   /** @param {Func} f */
   neighbors(f) {
     const { scene } = this;
-    const { tally, heading } = introduce(scene, f);
-    const columns = [...figureColumns(scene, ["total"], tally.total), ...this.nameColumns()];
+    const { tally, heading } = introduce(scene, f, this.go);
+    const columns = [...figureColumns(scene, ["total"], tally.total), this.nameColumn()];
     /** @type {(id: string, title: string, tallies: Tally[]) => HTMLElement} */
     const list = (id, title, tallies) => this.table(id,
       tableCaption(scene, "this function's total"),

@@ -201,7 +201,7 @@ export class Graph {
    * @param {number} depth
    */
   paintBox(context, striped, box, depth) {
-    const { tree, focus, marks } = this.picture;
+    const { tree, marks } = this.picture;
     const { weight, base, waiting, preempted, extent } = tree.selection;
     const { x, width } = this.place(box, depth);
     const [y, drawn] = [this.top(depth), width - Math.min(1, width / 5)];
@@ -224,7 +224,7 @@ export class Graph {
       if (f.kind !== "user" && f.kind !== "command")
         cover(kindColor(f.kind), 1, ROW - 5);
     } else {
-      cover(functionColor(f, shared || depth < focus.depth || f.unnamed));
+      cover(functionColor(f, shared || f.unnamed));
       if (waiting && preempted) {
         const blocked = tree.sum(box, waiting);
         cover(kindColor("preempted"), (blocked + tree.sum(box, preempted)) / box.extent);

@@ -3,7 +3,7 @@
 
 import { sumThrough } from "./calls.js";
 import { byId, inputById } from "./dom.js";
-import { percent } from "./figures.js";
+import { figure, percent } from "./figures.js";
 import { FunctionsView } from "./functions-view.js";
 import { GraphView } from "./graph-view.js";
 import { fillLegend } from "./looks.js";
@@ -154,5 +154,7 @@ byId("scaled").addEventListener("change",
 document.title = `${theProfile.facts.title} - profile`;
 byId("title").textContent = byId("title").title = theProfile.facts.title;
 byId("scaling").hidden = !theProfile.facts.base;
+document.body.style.setProperty("--digits",
+  `${Math.max(7, figure(theProfile.facts, theTracks.weight[0]).length)}`);
 fillLegend(byId("legend"), theProfile);
 render();

@@ -1,16 +1,18 @@
 // The profile, as html.c writes it.
 // SPDX-License-Identifier: GPL-3.0-or-later
 
+import { growTree, ofFrames } from "./nodes.js";
+
 /**
  * A table has a column of numbers for each key.
  * @template {string} Key
- * @typedef {Record<Key, Float64Array>} Table
+ * @typedef {Record<Key, Float64Array | Uint32Array>} Table
  */
 
 /**
  * Samples are sorted by thread.  Times are in microseconds from the start.
  * One with a span stands for all of [time, time + span).
- * @typedef {Table<"thread" | "node" | "time" | "span" | "count" | "weight">} Samples
+ * @typedef {Table<"thread" | "stack" | "time" | "span" | "count" | "weight">} Samples
  */
 
 /**
@@ -45,6 +47,9 @@
  * @property {Record<number, SourceFile>} [sources] With --source.
  */
 
+/** @type {Partial<Record<Kind, number>>} */
+const STATES = { waiting: 1, preempted: 2 };
+const WIDE_COLUMNS = ["time", "span", "count", "weight", "start", "end"];
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const DIGIT_VALUES = Uint8Array.from({ length: 128 },
   (_, code) => DIGITS.indexOf(String.fromCharCode(code)));
@@ -54,11 +59,10 @@ const DIGIT_VALUES = Uint8Array.from({ length: 128 },
  * or if it is negative, one less than twice its size.  That is in base 32 from
  * the low end, with 32 added to all digits but the last.
  * @param {string} text
- * @param {number} length
+ * @param {Float64Array | Uint32Array} column
  */
-function decodeColumn(text, length) {
-  const column = new Float64Array(length);
-  for (let i = 0, at = 0, value = 0; i < length; i++) {
+function decodeColumn(text, column) {
+  for (let i = 0, at = 0, value = 0; at < text.length; i++) {
     let digit = DIGIT_VALUES[text.charCodeAt(at++)];
     const negative = digit & 1;
     let size = (digit & 31) >> 1;
@@ -77,7 +81,8 @@ function decodeColumn(text, length) {
  */
 function decodeTable({ length, columns }) {
   return /** @type {Table<Key>} */ (Object.fromEntries(Object.entries(columns).map(
-    ([key, text]) => [key, decodeColumn(text, length)])));
+    ([key, text]) => [key, decodeColumn(text,
+      WIDE_COLUMNS.includes(key) ? new Float64Array(length) : new Uint32Array(length))])));
 }
 
 /**
@@ -104,48 +109,35 @@ export class Profile {
     /** @type {Samples | undefined} */
     this.baseSamples = data.baseSamples && decodeTable(data.baseSamples);
 
-    const { name, file, kind, unnamed } = decodeTable(data.functions);
+    const { name, rank, file, kind, unnamed } = decodeTable(data.functions);
     /** @type {Func[]} */
     this.functions = Array.from(name, (text, id) => ({
       id,
-      rank: 0,
+      rank: rank[id],
       name: this.texts[text],
       file: this.texts[file[id]],
       kind: /** @type {Kind} */ (this.texts[kind[id]]),
       unnamed: unnamed[id] !== 0,
     }));
-    [...this.functions].sort((a, b) => Number(a.name > b.name) - Number(a.name < b.name))
-      .forEach((f, rank) => { f.rank = rank; });
 
-    const { depth, frame } = decodeTable(data.nodes);
-    const size = this.size = depth.length;
-    this.frame = new Uint32Array(frame);
-    this.function = new Uint32Array(size);
-    this.inferred = new Uint8Array(size);
-    /** It is 1 at a "[waiting]", 2 at a "[preempted]", and otherwise 0. */
-    this.state = new Uint8Array(size);
-    this.parent = new Uint32Array(size);
-    /** The first node after each one's subtree. */
-    this.end = new Uint32Array(size).fill(size);
-    this.link(depth);
-    this.anyInferred = this.inferred.includes(1);
-    this.anyWaits = this.state.some(Boolean);
-  }
+    const states = this.functions.map(f => STATES[f.kind] ?? 0);
+    this.anyWaits = states.some(Boolean);
+    this.anyInferred = this.frames.inferred.includes(1);
 
-  /** @param {Float64Array} depth */
-  link(depth) {
-    const { frames, frame, parent, end } = this;
-    const states = Uint8Array.from(this.functions,
-      ({ kind }) => 1 + ["waiting", "preempted"].indexOf(kind));
-    for (let node = 1; node < this.size; node++) {
-      let above = node - 1;
-      for (; depth[above] >= depth[node]; above = parent[above])
-        end[above] = node;
-      parent[node] = above;
-      this.function[node] = frames.function[frame[node]];
-      this.inferred[node] = frames.inferred[frame[node]];
-      this.state[node] = states[this.function[node]];
-    }
+    const tree = growTree(decodeTable(data.nodes), decodeTable(data.stacks));
+    const { frame } = tree;
+    this.size = frame.length;
+    this.frame = frame;
+    this.parent = tree.parent;
+    this.end = tree.end;
+    this.stackEnds = tree.stackEnds;
+    this.function = ofFrames(frame, this.frames.function, new Uint32Array(this.size));
+    this.inferred = new Uint8Array(this.size);
+    if (this.anyInferred)
+      ofFrames(frame, this.frames.inferred, this.inferred);
+    /** For each stack: 0 if running, 1 if waiting, or 2 if preempted. */
+    this.state = new Uint8Array(this.stackEnds.length).map(
+      (_, stack) => states[this.function[this.stackEnds[stack]]]);
   }
 
   /** @param {number} node */

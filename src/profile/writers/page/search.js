@@ -13,7 +13,7 @@
 
 // Dots and brackets alone, as in "[libc.so.6]", do not make a pattern.
 const PATTERN_SIGNS = /[\\^$*+?|({]|\[\w-\w/;
-const PATIENCE_MS = 2000;
+const PATIENCE_MS = 1000;
 export const MAX_MATCHES = 1000;
 
 // This runs in a worker, since nothing else can stop a regular expression.
@@ -31,7 +31,7 @@ export class Search {
    * @param {() => void} answered It is called when an answer comes late.
    */
   constructor(functions, answered) {
-    this.names = functions.map(({ name }) => name);
+    this.names = functions.map(f => f.name);
     this.answered = answered;
     this.script = URL.createObjectURL(
       new Blob([`(${matchInWorker})()`], { type: "text/javascript" }));

@@ -4,77 +4,103 @@
 /** @import { Profile, Samples } from "./profile.js" */
 /** @typedef {[number, number]} Period From and to, in microseconds. */
 
-/** Some quantity, for the stacks that end at each node or pass through it. */
+/**
+ * Some quantity, for the stacks that end at each node or pass through it.
+ * There are far more nodes than stacks, so those sums are made on demand.
+ */
 export class Sums {
+  /** @type {Float64Array | undefined} */
+  #self;
+  /** @type {Float64Array | undefined} */
+  #total;
+
   /**
    * @param {Profile} profile
-   * @param {Float64Array} self
+   * @param {Float64Array} byStack
    */
-  constructor({ parent }, self) {
-    this.self = self;
-    const total = this.total = self.slice();
-    for (let node = total.length - 1; node > 0; node--)
-      total[parent[node]] += total[node];
-    this.all = total[0];
+  constructor(profile, byStack) {
+    this.profile = profile;
+    this.byStack = byStack;
+    this.all = 0;
+    for (let stack = 0; stack < byStack.length; stack++)
+      this.all += byStack[stack];
+  }
+
+  #byNode() {
+    const { byStack, profile: { size, stackEnds } } = this;
+    const sums = new Float64Array(size);
+    for (let stack = 0; stack < byStack.length; stack++)
+      sums[stackEnds[stack]] = byStack[stack];
+    return sums;
+  }
+
+  get self() {
+    return this.#self ??= this.#byNode();
+  }
+
+  get total() {
+    if (!this.#total) {
+      const { parent } = this.profile;
+      const total = this.#total = this.#byNode();
+      for (let node = total.length - 1; node > 0; node--)
+        total[parent[node]] += total[node];
+    }
+    return this.#total;
+  }
+
+  /** @param {(value: number, stack: number) => number} change */
+  map(change) {
+    return new Sums(this.profile, this.byStack.map(change));
   }
 }
 
 /**
- * Add VALUES of the SAMPLES within RANGE to BY_THREAD.  Return their sums by
- * node, for the threads that are WANTED.  Of a span that is cut, a part of the
- * weight counts, but the whole count.
- * @param {number} size
+ * Sum the SAMPLES within RANGE by thread, and those of the WANTED threads by
+ * stack.  Of a span that is cut, a part of the weight counts.
+ * @param {Profile} profile
  * @param {Samples} samples
- * @param {Float64Array} values
  * @param {Period | undefined} range
- * @param {Uint8Array} [wanted]
- * @param {Float64Array} [byThread]
+ * @param {Uint8Array | undefined} wanted
  */
-function sumSamples(size, { thread, node, time, span, count }, values, range, wanted,
-  byThread) {
+function sumSamples(profile, { thread, stack, time, span, count, weight }, range, wanted) {
   const [from, to] = range ?? [-Infinity, Infinity];
-  const self = new Float64Array(size);
-  for (let i = 0; i < values.length; i++) {
-    let value = values[i];
-    const end = time[i] + span[i];
-    if (time[i] >= to || (span[i] > 0 ? end <= from : end < from))
+  const byThread = new Float64Array(1 + (thread.at(-1) ?? 0));
+  const weights = new Float64Array(profile.stackEnds.length);
+  const counts = new Float64Array(weights.length);
+  for (let i = 0; i < thread.length; i++) {
+    const start = time[i];
+    const end = start + span[i];
+    if (start >= to || (end > start ? end <= from : end < from))
       continue;
-    if ((time[i] < from || end > to) && values !== count)
-      value *= (Math.min(end, to) - Math.max(time[i], from)) / span[i];
-    if (byThread)
-      byThread[thread[i]] += value;
-    if (!wanted || wanted[thread[i]])
-      self[node[i]] += value;
+    const part = start >= from && end <= to ? weight[i]
+      : weight[i] * (Math.min(end, to) - Math.max(start, from)) / span[i];
+    byThread[thread[i]] += part;
+    if (wanted === undefined || wanted[thread[i]] !== 0) {
+      weights[stack[i]] += part;
+      counts[stack[i]] += count[i];
+    }
   }
-  return self;
+  return { byThread, weight: new Sums(profile, weights), samples: new Sums(profile, counts) };
 }
 
 export class Selection {
   /**
-   * @param {Profile} profile
-   * @param {Float64Array} weight
-   * @param {Float64Array | undefined} base
-   * @param {() => Float64Array} countSamples
+   * @param {Sums} weight
+   * @param {Sums} samples
+   * @param {Sums | undefined} base
    */
-  constructor(profile, weight, base, countSamples) {
-    this.profile = profile;
-    this.weight = new Sums(profile, weight);
-    this.base = base && new Sums(profile, base);
+  constructor(weight, samples, base) {
+    const { anyWaits, state } = this.profile = weight.profile;
+    this.weight = weight;
+    this.samples = samples;
+    this.base = base;
     /** What gets room.  With a base, what has vanished needs some too. */
-    this.extent = !base ? this.weight
-      : new Sums(profile, weight.map((value, node) => value + base[node]));
-    /** @param {number} state */
-    const inState = state => !profile.anyWaits ? undefined : new Sums(profile,
-      weight.map((value, node) => profile.state[node] === state ? value : 0));
+    this.extent = base ? weight.map((value, stack) => value + base.byStack[stack]) : weight;
+    /** @param {number} wanted */
+    const inState = wanted => !anyWaits ? undefined
+      : weight.map((value, stack) => state[stack] === wanted ? value : 0);
     this.waiting = inState(1);
     this.preempted = inState(2);
-    this.countSamples = countSamples;
-    /** @type {Sums | undefined} */
-    this.counted = undefined;
-  }
-
-  get samples() {
-    return this.counted ??= new Sums(this.profile, this.countSamples());
   }
 
   /**
@@ -82,10 +108,11 @@ export class Selection {
    * @param {Uint8Array} mask
    */
   only(mask) {
+    const { stackEnds } = this.profile;
     /** @param {Sums} sums */
-    const masked = ({ self }) => self.map((value, node) => value * mask[node]);
-    return new Selection(this.profile, masked(this.weight),
-      this.base && masked(this.base), () => masked(this.samples));
+    const masked = sums => sums.map((value, stack) => value * mask[stackEnds[stack]]);
+    return new Selection(masked(this.weight), masked(this.samples),
+      this.base && masked(this.base));
   }
 }
 
@@ -97,17 +124,16 @@ export class Selection {
  * @param {Uint8Array | undefined} wanted
  */
 function selectBase(profile, baseSamples, range, wanted) {
-  const { size, end, samples } = profile;
-  const self = sumSamples(size, baseSamples, baseSamples.weight,
-    profile.facts.base?.timed ? range : undefined);
-  if (wanted) {
-    const { total } = new Sums(profile,
-      sumSamples(size, samples, samples.count, undefined, wanted));
-    for (let command = 1; command < size; command = end[command])
-      if (total[command] === 0)
-        self.fill(0, command, end[command]);
-  }
-  return self;
+  const { size, end, samples, stackEnds, facts } = profile;
+  const { weight }
+    = sumSamples(profile, baseSamples, facts.base?.timed ? range : undefined, undefined);
+  if (!wanted)
+    return weight;
+  const { total } = sumSamples(profile, samples, undefined, wanted).samples;
+  const mask = new Uint8Array(size);
+  for (let command = 1; command < size; command = end[command])
+    mask.fill(Number(total[command] > 0), command, end[command]);
+  return weight.map((value, stack) => value * mask[stackEnds[stack]]);
 }
 
 /**
@@ -118,15 +144,9 @@ function selectBase(profile, baseSamples, range, wanted) {
  * @param {boolean} scaled Give the base the same total.
  */
 export function select(profile, range, wanted, scaled) {
-  const { size, samples, baseSamples } = profile;
-  const byThread = new Float64Array(profile.threads.tid.length);
-  const weight = sumSamples(size, samples, samples.weight, range, wanted, byThread);
-  let base = baseSamples && selectBase(profile, baseSamples, range, wanted);
-  if (base && scaled) {
-    const factor = new Sums(profile, weight).all / (new Sums(profile, base).all || 1);
-    base = base.map(value => value * factor);
-  }
-  const selection = new Selection(profile, weight, base,
-    () => sumSamples(size, samples, samples.count, range, wanted));
-  return { selection, byThread };
+  const { weight, samples, byThread } = sumSamples(profile, profile.samples, range, wanted);
+  const base = profile.baseSamples && selectBase(profile, profile.baseSamples, range, wanted);
+  const factor = scaled && base?.all ? weight.all / base.all : 1;
+  return { selection: new Selection(weight, samples, base?.map(value => value * factor)),
+    byThread };
 }

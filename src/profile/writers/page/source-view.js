@@ -82,7 +82,7 @@ export class SourceView {
       return;
     }
 
-    const { tally, heading } = introduce(scene, f);
+    const { tally, heading } = introduce(scene, f, this.go);
     const columns = figureColumns(scene, ["self", "total"], tally.total, false);
     const lines = tallyLines(selection, f.id);
     const byWeight = [...lines].sort((a, b) => b.total - a.total);

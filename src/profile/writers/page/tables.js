@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 
 import { tallyFunction } from "./calls.js";
-import { element } from "./dom.js";
+import { button, element } from "./dom.js";
 import { figure, growth, percent, quantity, signed } from "./figures.js";
 import { KINDS, changeColor, functionColor } from "./looks.js";
 import { explain } from "./trust.js";
@@ -10,6 +10,7 @@ import { explain } from "./trust.js";
 /** @import { Tally } from "./calls.js" */
 /** @import { Scene } from "./main.js" */
 /** @import { Func } from "./profile.js" */
+/** @import { Go } from "./state.js" */
 
 /**
  * @typedef {object} Column
@@ -68,14 +69,16 @@ export function swatchOf(f) {
  * Return the selected function's heading, and its sums.
  * @param {Scene} scene
  * @param {Func} f
+ * @param {Go} go
  */
-export function introduce({ profile: { facts }, selection, whole }, f) {
+export function introduce({ profile: { facts }, selection, whole }, f, go) {
   const tally = tallyFunction(selection, f.id);
   /** @param {number} weight */
   const words = weight =>
     `${quantity(facts, weight)}, ${percent(weight, selection.weight.all)} of ${whole}`;
   const about = [f.kind !== "user" && KINDS[f.kind].label, f.file];
   return { tally, heading: element("div", { class: "about" },
+    button({}, () => go({ view: "graph", search: f.name }), "Find in graph"),
     element("h2", {}, swatchOf(f), f.name),
     element("small", {}, about.filter(Boolean).join(" \u00b7 ")),
     element("div", { class: "figures" },

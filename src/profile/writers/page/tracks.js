@@ -52,7 +52,7 @@ export class Tracks {
    */
   sum(values) {
     const sums = new Float64Array(this.count);
-    sums.set(values, this.firstThread);
+    sums.set(values.subarray(0, this.count - this.firstThread), this.firstThread);
     for (let track = this.count - 1; track > 0; track--)
       sums[this.parent[track]] += sums[track];
     return sums;
@@ -141,7 +141,7 @@ export class Tracks {
    * @returns {Activity}
    */
   activity(track, [from, to], bins) {
-    const { samples: { node, time, span, weight }, state, facts } = this.profile;
+    const { samples: { stack, time, span, weight }, state, facts } = this.profile;
     const scale = bins / (to - from);
     // A clock's sample stands for a stretch of time.  The bins hold differences
     // at first, so that a long stretch costs no more than a short one.
@@ -164,7 +164,7 @@ export class Tracks {
       if (thread < 0)
         continue;
       for (let i = this.firstSample[thread]; i < this.firstSample[thread + 1]; i++) {
-        const sums = byState[state[node[i]]];
+        const sums = byState[state[stack[i]]];
         const start = (time[i] - from) * scale;
         const length = (span[i] || facts.grain || weight[i] * stretch) * scale || 1;
         edge(sums, start, weight[i] / length);

@@ -21,8 +21,8 @@
 /**
  * Boxes are made only when they are asked for, so the cost follows the picture
  * and not the profile.  Each has a run of entries: a node with its function,
- * and the node that has its figures.  Those differ in an inverted tree, where
- * the second is the end of a stack.
+ * and the owner of its figures.  That is the same node, or in an inverted
+ * tree, a stack.
  */
 export class Tree {
   /**
@@ -56,18 +56,21 @@ export class Tree {
    */
   step({ from, to, depth }) {
     const { nodes, owners, next, nextOwners } = this;
-    const { parent, end, size } = this.profile;
-    const { self, total } = this.selection.extent;
+    const { parent, end, stackEnds } = this.profile;
+    const { extent } = this.selection;
     let count = 0;
     if (!this.inverted) {
+      const { total } = extent;
       for (let i = from; i < to; i++)
         for (let node = nodes[i] + 1; node < end[nodes[i]]; node = end[node])
           if (total[node] > 0)
             nextOwners[count] = next[count++] = node;
     } else if (depth === 0) {
-      for (let node = 1; node < size; node++)
-        if (self[node] > 0)
-          nextOwners[count] = next[count++] = node;
+      for (let stack = 0; stack < stackEnds.length; stack++)
+        if (extent.byStack[stack] > 0) {
+          nextOwners[count] = stack;
+          next[count++] = stackEnds[stack];
+        }
     } else {
       for (let i = from; i < to; i++)
         if ((next[count] = parent[nodes[i]]) !== 0)
@@ -93,7 +96,7 @@ export class Tree {
     this.reserve(count);
     const { nodes, owners, next, nextOwners, places } = this;
     const { function: at, functions } = this.profile;
-    const extents = this.selection.extent[this.inverted ? "self" : "total"];
+    const extents = this.selection.extent[this.inverted ? "byStack" : "total"];
 
     /** @type {Box[]} */
     const children = [];
@@ -138,7 +141,9 @@ export class Tree {
   sum(box, sums, mask) {
     if (box.whole)
       return this.children(box).reduce((sum, c) => sum + this.sum(c, sums, mask), 0);
-    const values = this.inverted && box.depth > 0 ? sums.self : sums.total;
+    if (box.depth === 0)
+      return mask ? 0 : sums.all;
+    const values = this.inverted ? sums.byStack : sums.total;
     let sum = 0;
     for (let i = box.from; i < box.to; i++)
       if (!mask || mask[this.nodes[i]])
@@ -151,12 +156,10 @@ export class Tree {
    * @param {Box} box
    * @param {Sums} sums
    */
-  self(box, { self }) {
-    let sum = 0;
-    for (let i = box.from; i < box.to; i++)
-      if (this.owners[i] === this.nodes[i])
-        sum += self[this.nodes[i]];
-    return sum;
+  self(box, sums) {
+    if (box.depth === 0 || this.inverted)
+      return box.depth === 1 ? this.sum(box, sums) : 0;
+    return this.nodes.subarray(box.from, box.to).reduce((sum, n) => sum + sums.self[n], 0);
   }
 
   /**
@@ -164,10 +167,14 @@ export class Tree {
    * @param {Box} box
    */
   mask(box) {
-    const mask = new Uint8Array(this.profile.size);
+    const { size, end, stackEnds } = this.profile;
+    const mask = new Uint8Array(size);
     for (const { from, to } of box.whole ? this.children(box) : [box])
-      for (const node of this.owners.subarray(from, to))
-        mask.fill(1, node, this.inverted ? node + 1 : this.profile.end[node]);
+      for (const owner of this.owners.subarray(from, to))
+        if (this.inverted)
+          mask[stackEnds[owner]] = 1;
+        else
+          mask.fill(1, owner, end[owner]);
     return mask;
   }
 
