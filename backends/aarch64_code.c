@@ -5,6 +5,7 @@
 # include <config.h>
 #endif
 
+#include <stddef.h>
 #include "code_insn.h"
 
 #define FP 29

@@ -5,10 +5,10 @@
 usage: run.py [record] [PART...] [docs]
 
 The parts are clients, library, sharing, calls, folded, sysprof, inline,
-growth, helper, page, live, stitch and long; "all", or no argument, runs each.
-"record" first throws away the recordings, and "docs" writes the latest figures
-into docs/performance.md.  Exits with 1 if a target of targets.py is missed, or
-if a client's output differs.
+growth, helper, page, live, wall, stitch and long; "all", or no argument, runs
+each.  "record" first throws away the recordings, and "docs" writes the latest
+figures into docs/performance.md.  Exits with 1 if a target of targets.py is
+missed, or if a client's output differs.
 """
 
 import json

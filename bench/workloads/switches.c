@@ -21,7 +21,7 @@ static int there[2], back[2];
 static void
 play (int from, int to)
 {
-  char byte;
+  unsigned char byte;
   for (long i = 0; i < rounds; i++)
     {
       if (read (from, &byte, 1) != 1)
@@ -29,7 +29,7 @@ play (int from, int to)
       unsigned int state = byte;
       for (long step = 0; step < work; step++)
 	state = state * state + 1;
-      byte = (char) state;
+      byte = state;
       if (write (to, &byte, 1) != 1)
 	abort ();
     }

@@ -11,15 +11,15 @@ compile waits -pthread
 
 record() {
   env -u LD_LIBRARY_PATH perf record -q -N -m 4M --call-graph dwarf,4096 \
-    -e cpu-clock/freq=999/ "$@" -- ./waits 400 >times || skip "perf cannot record"
+    -e cpu-clock/freq=999/ "$@" -- ./waits 400 >durations || skip "perf cannot record"
 }
-spent() { sed -n "s/^$1 //p" times; }
+spent() { sed -n "s/^$1 //p" durations; }
 each=context-switches/period=1/
 
 record --switch-events -e $each
 exits 0 "$tool" --wall -i perf.data -o out.folded
 for name in blocked nap toil short_nap long_nap; do
-  near ";$name[; ]" "$(spent $name)"
+  near ";${name}[; ]" "$(spent $name)"
 done
 near ';start_thread;idler;blocked;.*;\[waiting\] ' "$(spent blocked)"
 exits 0 "$tool" -i perf.data -o out.folded

@@ -10,19 +10,19 @@ compile waits -pthread
 cc ${word_size:+"$word_size"} -O0 -pthread -o framed "$abs_srcdir/live/waits.c"
 need_nobody
 
-spent() { sed -n "s/^$1 //p" times; }
+spent() { sed -n "s/^$1 //p" durations; }
 
-exits 0 "$tool" --wall -o out.folded -- ./waits 500 >times
+exits 0 "$tool" --wall -o out.folded -- ./waits 500 >durations
 says ' s +[0-9.]+%  waiting'
 for name in blocked nap toil short_nap long_nap; do
-  near ";$name[; ]" "$(spent $name)"
+  near ";${name}[; ]" "$(spent $name)"
 done
 near '^idler;.*;start_thread;idler;blocked;.*;\[waiting\] ' "$(spent blocked)"
 [ "$(count ';toil[; ].*\[waiting\] ')" = 0 ] || fail "toil does not wait"
 
 for program in waits framed; do
   rm -f out.folded
-  exits 0 as_nobody ./tool --wall -o out.folded -- ./$program 500 >times
+  exits 0 as_nobody ./tool --wall -o out.folded -- ./$program 500 >durations
   near ';start_thread;idler;blocked;.*;\[waiting\] ' "$(spent blocked)"
   share 95 ';start_thread;worker;nap;.*\[waiting\] ' '^worker;.*\[waiting\] '
   share 75 ';start_thread;dozer;(short|long)_nap;' '^dozer;.*\[waiting\] '

@@ -25,7 +25,7 @@ enum
   /* Not a round number, so as not to keep step with a program's timers.  */
   DEFAULT_FREQUENCY = 999,
   /* What is expected of events that come when they come.  */
-  GUESSED_RATE = 4000,
+  GUESSED_RATE = 16000,
   DEFAULT_STACK_SIZE = 32 << 10,
   /* What the default comes down to where little memory may be locked.  */
   SMALL_STACK_SIZE = 16 << 10,

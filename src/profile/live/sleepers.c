@@ -74,7 +74,7 @@ compare_sleepers (const void *a, const void *b)
   return (first > second) - (first < second);
 }
 
-/* Returns NULL if memory is short.  */
+/* Returns NULL for a thread that has ended, or if memory is short.  */
 static struct sleeper *
 sleeper_of (struct sleepers *sleepers, const struct event *event)
 {
@@ -82,6 +82,10 @@ sleeper_of (struct sleepers *sleepers, const struct event *event)
       = tfind (&event->tid, &sleepers->tree, compare_sleepers);
   if (node != NULL)
     return *node;
+  /* A thread runs on for a moment after its exit.  */
+  if (event->type == EVENT_SAMPLE
+      || (event->type == EVENT_SWITCH && event->entered != THREAD_RUNNING))
+    return NULL;
   struct sleeper *sleeper = xmalloc (sizeof *sleeper);
   *sleeper = (struct sleeper){ .tid = event->tid, .pid = event->pid };
   if (tsearch (sleeper, &sleepers->tree, compare_sleepers) != NULL)
