@@ -8,10 +8,11 @@ docs/waiting.md gives the method.  Exits with 1 if a target is missed.
 """
 
 import contextlib
-import statistics
 import subprocess
 import sys
 import tempfile
+from statistics import median
+from typing import NamedTuple
 
 from live_cost import WORKLOADS, Row, find_tool, print_rows
 
@@ -19,19 +20,23 @@ RATE = 100_000
 PAIRS = 7
 
 
-def play(prefix: list[str], rounds: int, work: int) -> tuple[float, int]:
-    """Return the workload's seconds and switches."""
+class Game(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    switches: float
+
+
+def play(prefix: list[str], rounds: int, work: int) -> Game:
     done = subprocess.run([*prefix, "./switches", str(rounds), str(work)],
                           capture_output=True, text=True, check=True)
-    seconds, switches = done.stdout.split()
-    return float(seconds), int(switches)
+    return Game(*map(float, done.stdout.split()))
 
 
 def calibrate() -> int:
     """Return the work between two switches that gives RATE."""
     def interval(work: int) -> float:
-        runs = (play([], 5000, work) for _ in range(9))
-        return statistics.median(seconds / count for seconds, count in runs)
+        games = (play([], 5000, work) for _ in range(9))
+        return median(game.cpu_seconds / game.switches for game in games)
 
     bare, step = interval(0), 10_000
     return max(0, int((1 / RATE - bare) / (interval(step) - bare) * step))
@@ -39,17 +44,15 @@ def calibrate() -> int:
 
 def slowdown(name: str, command: list[str], work: int,
              target: bool = True) -> Row:
-    ratios, rates = [], []
-    for _ in range(PAIRS):
-        alone, switches = play([], RATE // 2, work)
-        watched, _ = play([*command, "-o", "out.folded", "--"],
-                          RATE // 2, work)
-        ratios.append(watched / alone)
-        rates.append(switches / alone)
-    ratio = statistics.median(ratios)
+    pairs = [(play([], RATE // 2, work),
+              play([*command, "-o", "out.folded", "--"], RATE // 2, work))
+             for _ in range(PAIRS)]
+    clock = median(b.seconds / a.seconds for a, b in pairs) - 1
+    cpu = median(b.cpu_seconds / a.cpu_seconds for a, b in pairs) - 1
+    rate = median(a.switches / a.seconds for a, _ in pairs)
     return Row(f"slowdown by {name}", "< 10%" if target else "",
-               f"{100 * (ratio - 1):.1f}% at {statistics.median(rates):.0f}/s",
-               ratio < 1.1 or not target)
+               f"{clock:.0%}, CPU {cpu:.0%}, {rate:.0f}/s",
+               clock < 0.1 or not target)
 
 
 def main() -> int:

@@ -4,7 +4,7 @@
    usage: switches ROUNDS WORK
 
    Each does WORK steps of a loop before each time.  Prints how many seconds it
-   took, and how many context switches there were.  */
+   took, of the clock and of the CPU, and how many switches there were.  */
 
 #define _GNU_SOURCE
 #include <pthread.h>
@@ -74,6 +74,7 @@ main (int argc, char **argv)
 
   struct rusage usage;
   getrusage (RUSAGE_SELF, &usage);
-  printf ("%f %ld\n", now () - start, usage.ru_nvcsw + usage.ru_nivcsw);
+  printf ("%f %f %ld\n", now () - start, (double) clock () / CLOCKS_PER_SEC,
+	  usage.ru_nvcsw + usage.ru_nivcsw);
   return 0;
 }

@@ -7,6 +7,7 @@
 
 for bin in /usr/lib/postgresql/*/bin; do :; done
 need "$bin/postgres"
+[ -z "$word_size" ] || skip "a 32-bit build cannot read the server"
 need_nobody
 
 # The server listens only on a socket, whose path has to be short.

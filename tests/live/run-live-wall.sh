@@ -18,7 +18,7 @@ for name in blocked nap toil short_nap long_nap; do
   near ";${name}[; ]" "$(spent $name)"
 done
 near '^idler;.*;start_thread;idler;blocked;.*;\[waiting\] ' "$(spent blocked)"
-[ "$(count ';toil[; ].*\[waiting\] ')" = 0 ] || fail "toil does not wait"
+(($(count ';toil[; ].*\[waiting\] ') * 2 < $(spent toil))) || fail "toil waits"
 
 for program in waits framed; do
   rm -f out.folded

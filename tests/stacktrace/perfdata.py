@@ -230,5 +230,6 @@ class Writer:
             self.magic(),
             self.words(104, self.attr_size + 16, 104 + len(ids), len(attrs),
                        start, len(data), 0, 0,
-                       sum(1 << number for number in features), 0, 0, 0),
+                       *(sum(1 << n % 64 for n in features if n // 64 == word)
+                         for word in range(4))),
             ids, attrs, data, table, sections])

@@ -299,6 +299,16 @@ class Layouts(TestCase):
             self.assertEqual(re.findall(r'(\d+) +page-faults', script),
                              periods)
 
+    def test_simpleperf_names(self):
+        writer = Writer()
+        info = (b'clockid\0perf\0event_type_info\0'
+                b'sched:sched_wakeup,2,47\ncpu-cycles,0,0\0cut')
+        data = writer.file(writer.events(events()), {129: info})
+        script = self.tool(data, '--output-format=script',
+                           '--only-event=sched:sched_wakeup')
+        self.assertEqual(script.count(b' sched:sched_wakeup:'),
+                         len(samples(events())))
+
     @needs_zstd
     def test_directory(self):
         """The mappings are in the last part, and one part is empty."""
