@@ -261,10 +261,7 @@ __libdwfl_go_source (struct rule_compiler *c, GElf_Addr pc, bool activation)
   bool record = is_x86_64 (c) && !activation && function.frame_size > 0;
   Ebl_Frame_Rule rule;
   if (read_rule (c, &function, pc, activation, &rule))
-    {
-      __libdwfl_set_rule (c, &rule, DWFL_UNWOUND_EBL);
-      c->rule->has_record = record;
-    }
+    __libdwfl_set_rule (c, &rule, DWFL_UNWOUND_EBL);
   else if (!activation && enters_scheduler (c, &function, pc))
     set_outermost (c, false);
   else if (!go_rule (arch, &function, &rule))

@@ -88,6 +88,7 @@ resume (struct crossing *x, Dwarf_Addr pc, Dwarf_Addr sp)
   state->activation = state->sp_inexact = false;
   state_set (state, arch->ra, state->pc);
   state_set (state, arch->sp, sp);
+  choose_copy (x, sp);
   return __libdwfl_check_return (x->walk, state->pc);
 }
 
@@ -200,7 +201,10 @@ step (struct crossing *x, const struct dwfl_rule *rule, size_t depth)
 			&& fp == x->far_record
 			&& (has_record (arch, rule)
 			    || rule->stack_switch == SWITCH_GOROUTINE));
-  choose_copy (x, walk->state.regs[arch->sp]);
+  /* A signal stack can be a variable on the stack that was interrupted.  */
+  Dwarf_Addr sp = walk->state.regs[arch->sp];
+  if (sp - walk->memory.base >= walk->memory.size)
+    choose_copy (x, sp);
 
   Dwfl_Stop_Reason stop;
   if (rule->stack_switch == SWITCH_NONE

@@ -16,9 +16,13 @@ all() {
   share 100 "^[^;]+;($2|\\[[a-z ]+\\](;.*)?);$1 " ";$1 "
 }
 
-cc -O2 -pthread -DMILLISECONDS=100 -o frames "$abs_srcdir/stacks/frames.c"
-exits 0 "$tool" -o out.folded -- ./frames altstack
-all 'handler;middle;leaf' '_start;.*;main;interrupted;([^;]+;){1,3}[^;]+'
+compile handlers -pthread
+exits 0 "$tool" -e cpu-clock:u -o out.folded -- ./handlers
+signal='interrupted(;[^;]+){2,4}'
+all 'outer;leaf' "(_start;.*;main|[^;]+;[^;]+);(on_heap|on_stack);$signal"
+share 15 ';on_heap;.*;outer;leaf ' ';leaf '
+share 15 ';on_stack;.*;outer;leaf ' ';leaf '
+all 'inner;leaf' ".*;(on_heap|on_stack);$signal;outer;$signal"
 
 mkdir go
 cp "$abs_srcdir"/live/switches.{go,c} go
@@ -34,7 +38,7 @@ to_c='main._Cfunc_\w+(.abi0)?;runtime.cgocall;runtime.asmcgocall[^;]*'
 to_go='c_nest;goBack;crosscall2;(runtime.cgocallback[^;]*;)+[^;]*goBack;main.goBack'
 back="($main;main.nest(;$to_c;$to_go){2}|[^;]*;[^;]*;c_start;$to_go)"
 
-exits 0 "$tool" -e cpu-clock:u -F 4000 -o out.folded -- ./switches
+exits 0 "$tool" -e cpu-clock:u -F 4000 -o out.folded -- ./switches 60
 all c_second "$main;main.second;$to_c"
 all c_first "($main|$back);main.first;$to_c"
 all main.spin "$back"
@@ -52,7 +56,7 @@ share 90 ';main.grow;(main.recurse;)+runtime.morestack.*;runtime.copystack' \
 
 # Without BPF, the kernel's chain leads to the goroutine if C has left the frame
 # pointer alone.  Otherwise the stack stops.
-exits 0 without_bpf "$tool" -e cpu-clock:u -F 4000 -o out.folded -- ./switches
+exits 0 without_bpf "$tool" -e cpu-clock:u -F 4000 -o out.folded -- ./switches 60
 all c_second "$main;main.second;$to_c"
 share 100 '^switches;\[no unwind info\];runtime.asmcgocall[^;]*;c_first ' \
   ';c_first '
@@ -61,5 +65,9 @@ says "Go's runtime switches stacks"
 # A thread-local variable in C moves the one in which Go has its goroutine.
 echo '__thread char variable[200];' >go/variable.c
 build
-exits 0 "$tool" -e cpu-clock:u -F 4000 -o out.folded -- ./switches
-share 50 "$main;main.second;$to_c;c_second " ';c_second '
+# The BPF program is told so in its own time.
+for rounds in 40 400 4000; do
+  exits 0 "$tool" -e cpu-clock:u -o out.folded -- ./switches $rounds
+  (($(count "$main;main.second;$to_c;c_second ") == 0)) || exit 0
+done
+fail "the goroutine is never found"

@@ -10,7 +10,9 @@ void c_signal(void);
 import "C"
 
 import (
+	"os"
 	"runtime"
+	"strconv"
 	"time"
 )
 
@@ -75,7 +77,8 @@ func grow(done chan int) { done <- recurse(3000) }
 
 func main() {
 	done := make(chan int)
-	for i := 0; i < 40; i++ {
+	rounds, _ := strconv.Atoi(os.Args[1])
+	for i := 0; i < rounds; i++ {
 		first()
 		second()
 		nest()
