@@ -17,6 +17,7 @@
 #define FUNCTION_ALIGN 16
 #define MAX_FUNCTION_SIZE (128 << 10)
 #define LOOK_AHEAD 256
+#define MAX_PREAMBLE 96
 
 /* What an instruction does with the frame pointer.  */
 typedef enum
@@ -70,6 +71,25 @@ falls_through (const Code_Insn *insn)
   return (insn->flow <= CODE_BRANCH || code_is_call (insn));
 }
 
+/* GCC may realign the stack before it comes to ADDR.  A record made there is
+   not at the top of its frame.  */
+static bool
+follows_realignment (Code_Text *text, GElf_Addr addr)
+{
+  for (GElf_Addr back = MAX_PREAMBLE; back > 0; back--)
+    {
+      Code_Insn insn;
+      code_lift (text, addr - back, &insn);
+      if (!insn.resets_frame)
+	continue;
+      while (insn.flow == CODE_NEXT && insn.next < addr)
+	code_lift (text, insn.next, &insn);
+      if (insn.flow == CODE_NEXT && insn.next == addr)
+	return true;
+    }
+  return false;
+}
+
 static bool
 makes_record (Code_Text *text, GElf_Addr addr)
 {
@@ -77,7 +97,8 @@ makes_record (Code_Text *text, GElf_Addr addr)
   code_lift (text, addr, &insn);
   if (insn.landing)
     code_lift (text, insn.next, &insn);
-  if (fp_effect (text->machine, &insn) != FP_PUSHED)
+  if (fp_effect (text->machine, &insn) != FP_PUSHED
+      || follows_realignment (text, addr))
     return false;
   code_lift (text, insn.next, &insn);
   return fp_effect (text->machine, &insn) == FP_FROM_SP;
@@ -125,6 +146,8 @@ sweep_to (Code_Text *text, GElf_Addr pc, Sweep *sweep)
       Code_Insn insn;
       code_lift (text, addr, &insn);
       Fp_Effect effect = fp_effect (text->machine, &insn);
+      if (effect == FP_PUSHED && follows_realignment (text, addr))
+	effect = FP_CHANGED;
       if (effect == FP_FROM_SP)
 	*sweep = (Sweep){ .recorded = sweep->last == FP_PUSHED };
       else if (effect == FP_PUSHED || effect == FP_CHANGED)

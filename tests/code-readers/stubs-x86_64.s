@@ -180,7 +180,7 @@ ret_before_plt:			#= cfa=r7+80 pc=[cfa-8] r3=[cfa-16]
 	.p2align 4, 0xcc
 at_record_entry:		#= cfa=r7+8 pc=[cfa-8]
 	push %rbp
-at_record_pushed:		#= cfa=r7+16 pc=[cfa-8] r6=[cfa-16]
+at_record_pushed:		#= cfa=r7+16 pc=[cfa-8]
 	mov %rsp, %rbp
 	jmp *%rax
 	.fill 10000, 1, 0x90
