@@ -25,8 +25,8 @@ read_profile (int fd)
 static void
 write_all (const struct profile *profile, const struct profile *base)
 {
-  static const char *const names[] = { "folded", "report", "pprof", "html",
-				       "firefox" };
+  static const char *const names[]
+      = { "folded", "report", "pprof", "html", "firefox" };
   FILE *out = fopen ("/dev/null", "we");
   if (out == NULL)
     abort ();

@@ -28,6 +28,15 @@ testrun "$abs_builddir"/outputs/write-stacks pprof idle </dev/null >idle.pb.gz
 pprof -raw idle.pb.gz >raw
 has raw '^samples/count events/count$'
 
+# Past a limit, times are coarser and counts are not.
+printf '1 1 %s complete long;%s\n' 1100000 early 1100000 late |
+  testrun "$abs_builddir"/outputs/write-stacks pprof long >long.pb.gz
+stacktrace -i long.pb.gz -o long.folded
+printf 'long;%s 1100000\n' early late | diff -u - long.folded
+stacktrace -i long.pb.gz --time 1099,1100.5 -o part.folded 2>said
+has said 'good only to 0.002 seconds'
+has part.folded '^long;early (999|100[01])$' '^long;late (499|50[01])$'
+
 # A profile that the first release wrote can be compared with ours of today.
 released=$abs_srcdir/stacktrace/released/app.pb.gz
 pprof -top -sample_index=samples "$released" plain.pb.gz >top

@@ -69,6 +69,10 @@ class Ours(TestCase):
         report = self.tool(record('./bare spin'), '--output-format=report')
         self.assertRegex(report.decode(),
                          rf'  bare\+{leaf:#x}\n.*<- bare\+{middle:#x}\n')
+        # Its stacks count once as nameless, however many formats name them.
+        said = self.said
+        self.tool(None, '-o-', '-ox.txt', '--output-format=script')
+        self.assertEqual(self.said, said)
 
     def test_waits(self):
         subprocess.run([os.environ['STACKTRACE'], '--wall', *outputs('first'),

@@ -263,15 +263,15 @@ static int
 run (struct pipeline *p, const struct options *options)
 {
   struct source *source = p->source;
-
   source->setup.inlines = options->unwind.inlines;
   source->setup.no_lines = options->no_lines;
   source->setup.weight = options->weight;
   p->unwinder.writer = &p->writer;
   p->unwinder.all_events
       = p->outputs->count == 1 && p->outputs->at[0].format->all_events;
+  source->setup.gathering = outputs_need_profile (p->outputs, &p->detail);
   outputs_start (p->outputs, &source->setup);
-  if (outputs_need_profile (p->outputs, &p->detail))
+  if (source->setup.gathering)
     p->gather
 	= gather_new (&source->setup, p->cuts_last ? DETAIL_TIMES : p->detail);
 

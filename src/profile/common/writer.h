@@ -40,6 +40,7 @@ struct writer_setup
   clockid_t clock;    /* That of the events' times, or PERF_OWN_CLOCK.  */
   /* The header of the input, if that is a Sysprof stream.  */
   const unsigned char *sysprof_header;
+  bool gathering;    /* The stacks also go into a profile.  */
   struct gaps *gaps; /* Where to count what has no name.  */
   struct jit *jit;   /* What is known of generated code.  */
 };

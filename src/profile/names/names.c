@@ -227,6 +227,8 @@ static void
 count_gap (struct names *names, const struct stack *stack, uint32_t gap)
 {
   struct gaps *gaps = names->setup->gaps;
+  if (names->second)
+    return;
   if (gap >= GAP_FILES)
     {
       struct code_file *file = intern_value (&names->files, gap - GAP_FILES);

@@ -86,6 +86,7 @@ struct names
   const struct writer_setup *setup;
   enum names_lifetime lifetime;
   bool patient; /* Set this to have a use for names_settle.  */
+  bool second;	/* Set this if another counts the gaps of the same stacks.  */
 
   struct intern texts;
   struct intern symbols;   /* From a raw symbol to its texts.  */

@@ -133,5 +133,6 @@ script_writer_new (const struct writer_setup *setup)
     .out = setup->out,
   };
   names_init (&script->names, setup, KEEP_NOTHING);
+  script->names.second = setup->gathering;
   return &script->writer;
 }
