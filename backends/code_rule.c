@@ -5,6 +5,7 @@
 # include <config.h>
 #endif
 
+#include <stddef.h>
 #include "code_walk.h"
 
 /* An epilogue undoes whatever the function has done to its frame, so running

@@ -25,7 +25,7 @@ struct stand_in
 	    .e_shstrndx = 1 },                                                \
   .shdrs[1] = { .sh_type = SHT_STRTAB,                                        \
 		.sh_offset = offsetof (struct stand_in, names),               \
-		.sh_size = sizeof section + 1 },                              \
+		.sh_size = sizeof (section) + 1 },                            \
   .shdrs[2] = { .sh_name = 1, .sh_type = SHT_PROGBITS, .sh_size = 1 },        \
   .names = "\0" section                                                       \
  }

@@ -26,18 +26,12 @@
 static FILE *jit_map;
 static struct intern functions;
 
-/* These take the place of the real ones.  */
-int
-jit_file_find (const struct jit_places *places __attribute__ ((unused)),
-	       pid_t running __attribute__ ((unused)),
-	       const char *path __attribute__ ((unused)))
-{
-  return -1;
-}
+int __wrap_jit_file_open (pid_t pid, bool running);
 
+/* This takes the place of the real one.  */
 int
-jit_file_open (pid_t pid __attribute__ ((unused)),
-	       bool running __attribute__ ((unused)))
+__wrap_jit_file_open (pid_t pid __attribute__ ((unused)),
+		      bool running __attribute__ ((unused)))
 {
   return dup (fileno (jit_map));
 }

@@ -83,8 +83,9 @@ run (char *code, void (*callee) (void))
   KEEP ();
 }
 
+/* With an argument, it then runs the moved code for two minutes or more.  */
 int
-main (void)
+main (int argc, char **argv __attribute__ ((unused)))
 {
   char name[32];
   sprintf (name, "jit-%d.dump", getpid ());
@@ -112,5 +113,8 @@ main (void)
   put (1, (uint64_t[]){ task (), to, from, to, sizeof obscure, 2 }, 6, NULL,
        "", 0);
   run (code + PAGE / 2, in_moved);
-  return fclose (dump);
+  MUST (fclose (dump) == 0);
+  for (int i = 0; argc > 1 && i < 1500; i++)
+    run (code + PAGE / 2, in_moved);
+  return 0;
 }

@@ -13,10 +13,20 @@ check() {
 }
 
 check_line() {
-  testrun "$abs_top_builddir/src/stacktrace" -i perf.data "$@" \
+  testrun "$abs_top_builddir/src/stacktrace" -i perf.data \
     --output-format=pprof | gzip -d | grep -aq second.src ||
     fail "the source file is not in the profile"
 }
+
+# No event tells of the jitdump of a process that runs already.
+./compiler again &
+running=$!
+await test -s "jit-$running.dump"
+sample 100 in_moved -p $running
+kill $running
+wait $running || true
+rm jit-*.dump
+expect program in_moved "$root;run;second;in_moved"
 
 record -- ./compiler
 unwind

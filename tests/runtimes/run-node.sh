@@ -34,6 +34,15 @@ check 95
 sample 1200 '~third' --runtimes -- node --no-opt --no-sparkplug chain.js Infinity
 check 85
 
+# A process that runs already has its jitdump, which it writes in large pieces.
+node --perf-prof --no-turbo-inlining --interpreted-frames-native-stack \
+  chain.js Infinity &
+running=$!
+await test -s "jit-$running.dump"
+sample 200 'node:internal.modules' -p $running
+kill $running
+wait $running || true
+
 record -k 1 -- node --perf-prof --no-turbo-inlining \
   --interpreted-frames-native-stack chain.js 300000
 unwind

@@ -20,9 +20,12 @@ sample() {
   shift 2
   rm -f script
   LD_LIBRARY_PATH=$built_library_path "$abs_top_builddir/src/stacktrace" \
-    -F 4000 --output-format=script -o script "$@" 2>summary &
+    -F 4000 --duration 120 --output-format=script -o script "$@" 2>summary &
   sampler=$!
-  await has_samples "$enough" "$wanted"
+  until has_samples "$enough" "$wanted"; do
+    kill -0 $sampler || fail "too few stacks have $wanted: $(cat summary)"
+    sleep 0.1
+  done
   kill $sampler
   wait $sampler || true
   awk -v RS= -F '\n' '{

@@ -4,6 +4,7 @@
 #include <config.h>
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,4 +129,33 @@ jit_file_find (const struct jit_places *places, pid_t running,
       dir += length;
     }
   return fd;
+}
+
+bool
+jit_file_is_dump (const char *path)
+{
+  return fnmatch ("jit-[0-9]*.dump", xbasename (path), 0) == 0;
+}
+
+char *
+jit_file_mapped_dump (pid_t pid)
+{
+  char path[PATH_SIZE];
+  sprintf (path, "/proc/%d/maps", (int) pid);
+  FILE *maps = fopen (path, "re");
+  if (maps == NULL)
+    return NULL;
+
+  char *line = NULL, *found = NULL;
+  size_t size = 0;
+  while (found == NULL && getline (&line, &size, maps) > 0)
+    {
+      line[strcspn (line, "\n")] = '\0';
+      const char *name = strchr (line, '/');
+      if (name != NULL && jit_file_is_dump (name))
+	found = xstrdup (name);
+    }
+  free (line);
+  fclose (maps);
+  return found;
 }

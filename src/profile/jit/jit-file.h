@@ -25,4 +25,10 @@ struct jit_places
 int jit_file_find (const struct jit_places *places, pid_t running,
 		   const char *path);
 
+bool jit_file_is_dump (const char *path);
+
+/* Return the malloc'd path of the jitdump that the running process PID has
+   mapped, or NULL.  */
+char *jit_file_mapped_dump (pid_t pid);
+
 #endif /* jit-file.h */

@@ -33,6 +33,7 @@ struct jit_process
   struct jit_dump *dump;
   struct jit_map *saved;
   uint64_t dump_time; /* Of the last look at it.  */
+  bool searched;      /* Its mappings, for one that no event has shown.  */
 
   uint64_t updates; /* Of the names, wherever they come from.  */
 

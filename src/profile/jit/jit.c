@@ -3,7 +3,6 @@
 
 #include <config.h>
 
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -317,11 +316,15 @@ get_process (struct jit *jit, pid_t pid)
 bool
 jit_memory (const char *name)
 {
-  return (name == NULL || name[0] == '\0' || startswith (name, "//anon")
-	  || startswith (name, "[anon") || startswith (name, "[heap")
-	  || startswith (name, "[stack") || startswith (name, "/memfd:")
-	  || startswith (name, "/dev/zero") || startswith (name, "/SYSV")
-	  || startswith (name, "/anon_hugepage"));
+  static const char *const prefixes[]
+      = { "//anon",  "[anon",	  "[heap", "[stack",
+	  "/memfd:", "/dev/zero", "/SYSV", "/anon_hugepage" };
+  if (name == NULL || name[0] == '\0')
+    return true;
+  for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+    if (name[1] == prefixes[i][1] && startswith (name, prefixes[i]))
+      return true;
+  return false;
 }
 
 static void
@@ -387,6 +390,7 @@ on_dump (struct jit *jit, const struct event *event)
   jit_map_set (process->saved, dwfl_of (jit, process), 0, UINT64_MAX - 1, NULL,
 	       (struct jit_records){ 0 });
   jit_dump_free (process->dump);
+  process->dump_time = 0;
   process->dump
       = jit_dump_new (fd, event->mmap.name, jit->setup->clock, event->time);
 }
@@ -420,7 +424,7 @@ on_mmap (struct jit *jit, const struct event *event)
       if (jit->setup->live)
 	look_at_map (jit, process, event->time);
     }
-  else if (fnmatch ("jit-[0-9]*.dump", xbasename (name), 0) == 0)
+  else if (jit_file_is_dump (name))
     on_dump (jit, event);
   return injected;
 }
@@ -446,11 +450,25 @@ jit_event (struct jit *jit, const struct event *event)
   return false;
 }
 
+/* The mappings of a process that we have attached to come in no events.  */
+static void
+find_dump (struct jit *jit, pid_t pid)
+{
+  char *path = jit_file_mapped_dump (pid);
+  if (path != NULL)
+    on_dump (jit, &(struct event){ .pid = pid, .mmap.name = path });
+  free (path);
+}
+
 static void
 find_code (Dwfl *dwfl, Dwarf_Addr address, const Dwfl_Code *known, void *arg)
 {
   struct jit *jit = arg;
   struct jit_process *process = get_process (jit, jit->sample->pid);
+  if (jit->setup->live && process->birth == 0 && process->saved == NULL
+      && !process->searched)
+    find_dump (jit, process->pid);
+  process->searched = true;
   if (known == NULL)
     look (jit, process, jit->sample->time);
   jit_find_code (&jit->finder, process, jit->sample, dwfl, address, known);
