@@ -16,6 +16,8 @@
 
 #define FUNCTION_ALIGN 16
 #define MAX_FUNCTION_SIZE (128 << 10)
+/* The search is cut short where the code ahead gives no hope.  */
+#define SMALL_FUNCTION_SIZE 2048
 #define LOOK_AHEAD 256
 #define MAX_PREAMBLE 96
 
@@ -133,11 +135,11 @@ typedef struct
 } Sweep;
 
 static bool
-sweep_to (Code_Text *text, GElf_Addr pc, Sweep *sweep)
+sweep_to (Code_Text *text, GElf_Addr pc, GElf_Addr reach, Sweep *sweep)
 {
   GElf_Addr addr = pc & -(GElf_Addr) FUNCTION_ALIGN;
   for (; !makes_record (text, addr); addr -= FUNCTION_ALIGN)
-    if (addr == 0 || pc - addr >= MAX_FUNCTION_SIZE)
+    if (addr == 0 || pc - addr >= reach)
       return false;
 
   *sweep = (Sweep){ .last = FP_IGNORED };
@@ -188,9 +190,12 @@ code_record_rule (Code_Text *text, GElf_Addr pc, bool activation,
   /* With a link register a record can be anywhere in its frame, and on i386
      it is often made after the stack is realigned.  */
   const Code_Machine *machine = text->machine;
+  if (machine->link != CODE_NO_REG || machine->stack_arguments)
+    return false;
+  bool needed = used_ahead (text, pc);
   Sweep sweep;
-  if (machine->link != CODE_NO_REG || machine->stack_arguments
-      || !sweep_to (text, pc, &sweep))
+  if (!sweep_to (text, pc, needed ? MAX_FUNCTION_SIZE : SMALL_FUNCTION_SIZE,
+		 &sweep))
     return false;
 
   if (activation)
@@ -207,6 +212,6 @@ code_record_rule (Code_Text *text, GElf_Addr pc, bool activation,
       if (sweep.borrowed)
 	return false;
     }
-  return (sweep.recorded && (sweep.used || used_ahead (text, pc))
+  return (sweep.recorded && (sweep.used || needed)
 	  && set_rule (machine, machine->fp, 1, machine->saved, rule));
 }
