@@ -29,6 +29,8 @@ VIEWS = {"flame graph": "", "inverted": "inverted=1",
          "functions": "view=functions&function=9",
          "source": "view=source&function=9"}
 
+Times = tuple[float, float]  # Elapsed, and of CPU.
+
 MMAP, COMM, FORK, SAMPLE, ATTR, ROUND = 1, 3, 7, 9, 64, 68
 IP_TID_TIME_CHAIN, SAMPLE_ID_ALL, USER_CONTEXT = 0x27, 1 << 18, 2**64 - 512
 START, PID, PERIOD = 0x7f0000000000, 1000, 1_000_000
@@ -111,48 +113,65 @@ def make_page(tool: str, path: str, records: Iterator[bytes]) -> str:
     return Path(path).absolute().as_uri()
 
 
-def load(browser: Any, url: str, samples: int) -> float:
-    browser.open("about:blank")
+def main_thread(browser: Any) -> float:
+    """Return the milliseconds of CPU time that the page's thread has used."""
+    reply = browser.send("DevTools", cmd="Performance.getMetrics", params={})
+    return float(next(1000 * metric["value"] for metric in reply["metrics"]
+                      if metric["name"] == "ThreadTime"))
+
+
+@contextlib.contextmanager
+def new_browser() -> Iterator[Any]:
+    """An earlier page's garbage would be collected in the next one's time."""
+    with importlib.import_module("browser").Chromium() as browser:
+        browser.resize(1920, 1080)
+        browser.send("DevTools", cmd="Performance.enable", params={})
+        yield browser
+
+
+def load(browser: Any, url: str, samples: int) -> Times:
     browser.open(url)
     time: float = browser.evaluate(SINCE_LOADING)
     shown = browser.evaluate("document.getElementById('amount').innerText")
     if not shown.startswith(f"{samples:,} samples"):
         sys.exit(f"{url} shows {shown}")
-    return time
+    return time, main_thread(browser)
 
 
-def redraw(browser: Any, step: int) -> float:
+def redraw(browser: Any, step: int) -> Times:
     """Select most of the samples, which leaves the most to draw."""
     browser.evaluate(SINCE_RELEASE)
     left, y = browser.evaluate("""(({ x, y }) => [x, y + 5])(
         document.getElementById("axis").getBoundingClientRect())""")
+    before = main_thread(browser)
     browser.pointer((left + 20 + 10 * step, y), "Down", (1850, y), "Up")
     time: float = browser.evaluate("window.redrawn")
     if "range=" not in browser.evaluate("location.hash"):
         sys.exit("No range was selected.")
-    return time
+    return time, main_thread(browser) - before
 
 
-def row(title: str, times: list[float], bound: int) -> Row:
-    median = statistics.median(times)
-    return Row(title, f"<= {bound} ms",
-               f"{median:.0f} ms, worst {max(times):.0f}", median <= bound)
+def row(title: str, times: list[Times], bound: int) -> Row:
+    elapsed = statistics.median(each[0] for each in times)
+    cpu = statistics.median(each[1] for each in times)
+    return Row(title, f"<= {bound}", f"{elapsed:.0f} ms ({cpu:.0f} of CPU)",
+               elapsed <= bound)
 
 
 def main() -> int:
     tool = find_tool()
     sys.path.append(str(TOP / "tests/page"))
-    chromium = importlib.import_module("browser").Chromium
     random.seed(1)
     with tempfile.TemporaryDirectory() as work, contextlib.chdir(work):
         samples = make_page(tool, "samples.html", many_samples())
         processes = make_page(tool, "processes.html", many_processes())
-        with chromium() as browser:
-            browser.resize(1920, 1080)
-            rows = [row(f"loading {PROCESSES:,} processes",
-                        [load(browser, processes, PROCESSES)
-                         for _ in range(3)], LOAD_MS)]
-            for view, state in VIEWS.items():
+        loads = []
+        for _ in range(3):
+            with new_browser() as browser:
+                loads.append(load(browser, processes, PROCESSES))
+        rows = [row(f"loading {PROCESSES:,} processes", loads, LOAD_MS)]
+        for view, state in VIEWS.items():
+            with new_browser() as browser:
                 load(browser, f"{samples}#{state}", SAMPLES)
                 rows.append(row(f"range of {SAMPLES:,} samples, {view}",
                                 [redraw(browser, step) for step in range(5)],

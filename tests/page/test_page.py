@@ -36,10 +36,10 @@ class Both:
                 self.assertAlmostEqual(figure, wanted[name] / unit, None, name,
                                        0.02 + abs(figure) / 199)
 
-    def ranking(self):
-        while self.texts("#ranking .more"):
-            self.click("#ranking .more")
-        return self.table("#ranking")
+    def ranking(self, table="#ranking"):
+        while self.texts(table + " .more"):
+            self.click(table + " .more")
+        return self.table(table)
 
     def assertRanking(self, wanted, unit=1e6):
         rows = self.ranking()
@@ -215,7 +215,7 @@ class Both:
             self.assertEqual(self.text("h2"), name)
             for side, wanted in (("#callers", stacks.callers(name)),
                                  ("#callees", stacks.callees(name))):
-                self.assertFigures([row[::-1] for row in self.table(side)],
+                self.assertFigures([row[::-1] for row in self.ranking(side)],
                                    wanted)
         self.click(".about button", "Find in graph")
         self.assertAlmostEqual(number(self.text("#matched")), 100 * stacks

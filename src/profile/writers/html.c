@@ -230,6 +230,19 @@ row_at (const struct page *page, const struct profile *profile,
   return row;
 }
 
+/* In this order, the page's sums by stack are walked through, which takes far
+   less time than to jump among them.  */
+static int
+compare_rows (const void *a, const void *b)
+{
+  const struct row *first = a, *second = b;
+  if (first->thread != second->thread)
+    return first->thread < second->thread ? -1 : 1;
+  if (first->stack != second->stack)
+    return first->stack < second->stack ? -1 : 1;
+  return (first->time > second->time) - (first->time < second->time);
+}
+
 static void
 write_samples (struct page *page, const char *name,
 	       const struct profile *profile, const uint32_t *stacks)
@@ -237,19 +250,10 @@ write_samples (struct page *page, const char *name,
   bool timed = profile->resolution != 0;
   size_t count = timed ? profile->n_samples : profile->n_entries;
 
-  /* Sort them by thread, and leave each thread's in time order.  */
-  size_t *next = xcalloc (profile->n_threads + 1, sizeof *next);
-  for (size_t i = 0; i < count; i++)
-    next[profile->entries[timed ? profile->samples[i].entry : i].thread + 1]++;
-  for (size_t i = 0; i < profile->n_threads; i++)
-    next[i + 1] += next[i];
   struct row *rows = xcalloc (count + 1, sizeof *rows);
   for (size_t i = 0; i < count; i++)
-    {
-      struct row row = row_at (page, profile, stacks, i);
-      rows[next[row.thread]++] = row;
-    }
-  free (next);
+    rows[i] = row_at (page, profile, stacks, i);
+  qsort (rows, count, sizeof *rows, compare_rows);
 
   bool spans = timed && profile->event.wall;
   begin_table (page, name, count);

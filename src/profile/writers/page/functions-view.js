@@ -13,7 +13,8 @@ import { figureColumns, introduce, swatchOf, tableCaption } from "./tables.js";
 /** @import { Go } from "./state.js" */
 /** @import { Column } from "./tables.js" */
 
-const PAGE_OF_ROWS = 50;
+const RANKED_ROWS = 40;
+const NEIGHBOR_ROWS = 12;
 
 export class FunctionsView {
   /**
@@ -70,7 +71,7 @@ export class FunctionsView {
    * @param {Tally[]} tallies
    */
   table(id, caption, heads, columns, tallies) {
-    const limit = this.limits[id] ?? PAGE_OF_ROWS;
+    const limit = this.limits[id] ?? (id === "ranking" ? RANKED_ROWS : NEIGHBOR_ROWS);
     const selected = id === "ranking" ? this.scene.selected?.id : undefined;
     const rows = tallies.filter(({ key }, i) => i < limit || key === selected);
     const more = () => {

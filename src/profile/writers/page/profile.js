@@ -10,8 +10,8 @@ import { growTree, ofFrames } from "./nodes.js";
  */
 
 /**
- * Samples are sorted by thread.  Times are in microseconds from the start.
- * One with a span stands for all of [time, time + span).
+ * Samples are sorted by thread, and then by stack.  Times are in microseconds
+ * from the start.  One with a span stands for all of [time, time + span).
  * @typedef {Table<"thread" | "stack" | "time" | "span" | "count" | "weight">} Samples
  */
 
@@ -49,7 +49,6 @@ import { growTree, ofFrames } from "./nodes.js";
 
 /** @type {Partial<Record<Kind, number>>} */
 const STATES = { waiting: 1, preempted: 2 };
-const WIDE_COLUMNS = ["time", "span", "count", "weight", "start", "end"];
 const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 const DIGIT_VALUES = Uint8Array.from({ length: 128 },
   (_, code) => DIGITS.indexOf(String.fromCharCode(code)));
@@ -59,7 +58,8 @@ const DIGIT_VALUES = Uint8Array.from({ length: 128 },
  * or if it is negative, one less than twice its size.  That is in base 32 from
  * the low end, with 32 added to all digits but the last.
  * @param {string} text
- * @param {Float64Array | Uint32Array} column
+ * @param {Float64Array | Uint32Array} column If too narrow, it is replaced.
+ * @returns {Float64Array | Uint32Array}
  */
 function decodeColumn(text, column) {
   for (let i = 0, at = 0, value = 0; at < text.length; i++) {
@@ -71,6 +71,8 @@ function decodeColumn(text, column) {
       size += (digit & 31) * scale;
     }
     column[i] = value += negative ? -size - 1 : size;
+    if (column[i] !== value && column instanceof Uint32Array)
+      return decodeColumn(text, new Float64Array(column.length));
   }
   return column;
 }
@@ -81,8 +83,7 @@ function decodeColumn(text, column) {
  */
 function decodeTable({ length, columns }) {
   return /** @type {Table<Key>} */ (Object.fromEntries(Object.entries(columns).map(
-    ([key, text]) => [key, decodeColumn(text,
-      WIDE_COLUMNS.includes(key) ? new Float64Array(length) : new Uint32Array(length))])));
+    ([key, text]) => [key, decodeColumn(text, new Uint32Array(length))])));
 }
 
 /**

@@ -54,33 +54,61 @@ export class Sums {
   }
 }
 
+// A function that is called often stays compiled, unlike one long loop.
+const SAMPLES_A_CALL = 2048;
+
+/**
+ * Add those of the samples from FIRST up to LAST that are in the range to SUMS,
+ * which has each stack's weight and count side by side.  Return their weight.
+ * Of a span that is cut, a part of the weight counts.
+ * @param {Float64Array} sums
+ * @param {Samples} samples
+ * @param {number} first
+ * @param {number} last
+ * @param {number} from
+ * @param {number} to
+ * @param {number} factor It is 0 to add nothing, and otherwise 1.
+ */
+function addSamples(sums, { stack, time, span, count, weight }, first, last, from, to, factor) {
+  let all = 0;
+  for (let i = first; i < last; i++) {
+    const start = time[i];
+    const end = start + span[i];
+    if (start < to && (start >= from || end > from)) {
+      const part = start >= from && end <= to ? weight[i]
+        : weight[i] * (Math.min(end, to) - Math.max(start, from)) / span[i];
+      all += part;
+      sums[2 * stack[i]] += factor * part;
+      sums[2 * stack[i] + 1] += factor * count[i];
+    }
+  }
+  return all;
+}
+
 /**
  * Sum the SAMPLES within RANGE by thread, and those of the WANTED threads by
- * stack.  Of a span that is cut, a part of the weight counts.
+ * stack.
  * @param {Profile} profile
  * @param {Samples} samples
  * @param {Period | undefined} range
  * @param {Uint8Array | undefined} wanted
  */
-function sumSamples(profile, { thread, stack, time, span, count, weight }, range, wanted) {
-  const [from, to] = range ?? [-Infinity, Infinity];
+function sumSamples(profile, samples, range, wanted) {
+  const { thread } = samples;
+  const [from, to] = range ?? [0, Infinity];
   const byThread = new Float64Array(1 + (thread.at(-1) ?? 0));
-  const weights = new Float64Array(profile.stackEnds.length);
-  const counts = new Float64Array(weights.length);
-  for (let i = 0; i < thread.length; i++) {
-    const start = time[i];
-    const end = start + span[i];
-    if (start >= to || (end > start ? end <= from : end < from))
-      continue;
-    const part = start >= from && end <= to ? weight[i]
-      : weight[i] * (Math.min(end, to) - Math.max(start, from)) / span[i];
-    byThread[thread[i]] += part;
-    if (wanted === undefined || wanted[thread[i]] !== 0) {
-      weights[stack[i]] += part;
-      counts[stack[i]] += count[i];
-    }
+  const sums = new Float64Array(2 * profile.stackEnds.length);
+  for (let first = 0, last; first < thread.length; first = last) {
+    const id = thread[first];
+    last = Math.min(first + SAMPLES_A_CALL, thread.length);
+    if (thread[last - 1] !== id)
+      for (last = first; thread[last] === id;)
+        last++;
+    byThread[id] += addSamples(sums, samples, first, last, from, to, wanted?.[id] ?? 1);
   }
-  return { byThread, weight: new Sums(profile, weights), samples: new Sums(profile, counts) };
+  const [weight, counts] = [0, 1].map(offset => new Sums(profile,
+    new Float64Array(sums.length / 2).map((_, stack) => sums[2 * stack + offset])));
+  return { byThread, weight, samples: counts };
 }
 
 export class Selection {

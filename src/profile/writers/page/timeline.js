@@ -159,7 +159,7 @@ export class Timeline {
     const [from, to] = this.period;
     const canvas = element("canvas", {});
     const context = blankCanvas(canvas, width, TRACK_HEIGHT);
-    const [start, end] = tracks.describe(track).life.map(
+    const [start, end] = tracks.life(track).map(
       time => (time - from) / (to - from) * width);
     context.fillStyle = "#8882";
     context.fillRect(start, 2, end - start, TRACK_HEIGHT - 4);

@@ -116,21 +116,37 @@ export class Tracks {
 
   /** @param {number} track */
   describe(track) {
-    const { processes, threads, texts, facts, samples: { time, span } } = this.profile;
+    const { processes, threads, texts } = this.profile;
     if (track === 0)
-      return { name: "All", id: "", title: "All processes", life: [0, facts.duration] };
+      return { name: "All", id: "", title: "All processes" };
     const thread = track - this.firstThread;
     const process = thread < 0 ? track - 1 : threads.process[thread];
     const pid = processes.pid[process];
     if (thread >= 0) {
       const [name, tid] = [texts[threads.name[thread]], threads.tid[thread]];
-      const [first, last] = [this.firstSample[thread], this.firstSample[thread + 1] - 1];
-      return { name, id: `thread ${tid}`, life: [time[first], time[last] + span[last]],
+      return { name, id: `thread ${tid}`,
         title: `${name}, thread ${tid} of process ${pid}` };
     }
     const name = texts[processes.name[process]];
-    return { name, id: `${pid}`, life: [processes.start[process], processes.end[process]],
+    return { name, id: `${pid}`,
       title: `Process ${pid}: ${texts[processes.command[process]] || name}` };
+  }
+
+  /**
+   * A thread's is known only from its samples.
+   * @param {number} track
+   */
+  life(track) {
+    const { processes: { start, end }, samples: { time, span }, facts } = this.profile;
+    const thread = track - this.firstThread;
+    if (thread < 0)
+      return track === 0 ? [0, facts.duration] : [start[track - 1], end[track - 1]];
+    let [from, to] = [Infinity, 0];
+    for (let i = this.firstSample[thread]; i < this.firstSample[thread + 1]; i++) {
+      from = Math.min(from, time[i]);
+      to = Math.max(to, time[i] + span[i]);
+    }
+    return [from, to];
   }
 
   /**
