@@ -170,13 +170,17 @@ static inline struct place
 place_of (const struct stack *stack, Dwarf_Addr address,
 	  Dwfl_Mapping_Info *mapping)
 {
-  if ((address < mapping->start || address >= mapping->end)
-      && (stack->dwfl == NULL
+  if (address < mapping->start || address >= mapping->end)
+    {
+      if (stack->dwfl == NULL
 	  || dwfl_mapping_info (stack->dwfl, address, mapping) != 0
-	  || address < mapping->start))
-    mapping->end = 0;
-  if (mapping->end == 0 || mapping->file_id == 0
-      || (mapping->module == NULL && jit_memory (mapping->name)))
+	  || address < mapping->start)
+	mapping->end = mapping->file_id = 0;
+      else if (mapping->module == NULL && mapping->file_id != 0
+	       && jit_memory (mapping->name))
+	mapping->file_id = 0;
+    }
+  if (mapping->file_id == 0)
     return (struct place){ UNKNOWN_SPACE, address };
   return (struct place){ FILE_SPACES + mapping->file_id,
 			 address - mapping->start + mapping->offset };
