@@ -5,6 +5,7 @@
 top = ../..
 OURS = $(abspath ../root)
 STOCK = $(abspath ../stock/root)
+UPSTREAM = $(abspath ../0.196/stock/root)
 VPATH = $(top)/bench/replay $(top)/bench/workloads \
 	$(top)/src/profile/source $(top)/src/profile/order
 
@@ -23,6 +24,8 @@ replay-%: replay.o %.o $(LOADER)
 
 # The loader needs our header's types, and no call that stock lacks.
 replay-stock: private ROOT = $(STOCK)
+replay-upstream: private ROOT = $(UPSTREAM)
+upstream.o: CPPFLAGS += -idirafter $(UPSTREAM)/include
 replay-libunwind: private LIBS = -lunwind-generic -lunwind
 replay-framehop: libpeer.a
 
@@ -41,6 +44,16 @@ many: many.c
 
 inlined: inlined.cc templates.cc
 	$(CXX) -std=c++17 -O2 -g -pthread -o $@ $<
+
+steady-fp: FRAMES = -fno-omit-frame-pointer
+steady steady-fp: steady.cc templates.cc
+	$(CXX) -std=c++17 -O2 $(FRAMES) -pthread -o $@ $<
+
+library.so: libraries.c
+	$(CC) $(CFLAGS) -DLIBRARY -shared -fPIC -o $@ $<
+
+libraries: libraries.c
+	$(CC) $(CFLAGS) -o $@ $<
 
 threads: threads.cc
 	$(CXX) -std=c++17 -O1 -foptimize-sibling-calls -pthread -o $@ $<

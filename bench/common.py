@@ -5,8 +5,10 @@ import contextlib
 import ctypes
 import json
 import os
+import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import IO, Any, Callable, Iterable, Mapping, TypeVar, Union
 
@@ -86,6 +88,20 @@ def cpu_time(*command: Word, output: Union[str, Path] = os.devnull,
     if process.returncode != 0:
         sys.exit(f"{command} failed:\n{log.read_text(errors='replace')}")
     return round(1000 * seconds, 2)
+
+
+def peak_memory(*command: Word) -> int:
+    """Return the most anonymous resident memory seen in a command."""
+    peak = 0
+    with subprocess.Popen(words(command), cwd=WORK, stdout=subprocess.DEVNULL,
+                          stderr=subprocess.DEVNULL) as process:
+        status = Path(f"/proc/{process.pid}/status")
+        while held := re.search(r"RssAnon:\s*(\d+)", status.read_text()):
+            peak = max(peak, 1024 * int(held[1]))
+            time.sleep(0.0005)
+    if process.returncode != 0:
+        sys.exit(f"{command} failed")
+    return peak
 
 
 def interleave(jobs: Mapping[str, Callable[[], T]],

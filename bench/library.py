@@ -13,7 +13,7 @@ VARIANTS = ("getframes", "activation", "classic", "getpcs")
 def unwinding() -> Figures:
     peers = {name: program("replay-tracker") for name in VARIANTS}
     peers["stock"] = program("replay-stock")
-    for name in ("framehop", "libunwind"):
+    for name in ("upstream", "framehop", "libunwind"):
         if have_peer(name, f"replay-{name}"):
             peers[name] = program(f"replay-{name}")
 

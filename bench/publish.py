@@ -1,16 +1,27 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Write the figures of a run into docs/performance.md, and draw its chart."""
+"""Write the figures of a run into the README and the page on performance."""
 
 import re
+from pathlib import Path
 
 from common import TOP, Figures
-from tables import markdown, number, tables
+from tables import CLIENTS, TOOLS, Table, find, markdown, number, tables
 
+PAGE = TOP / "docs/performance.md"
+BLOCK = re.compile(r"(<!-- ([a-z-]+) -->\n)(.*?)(<!-- end -->)", re.DOTALL)
 BARS = {"getframes": "this libdwfl", "framehop": "framehop",
-        "libunwind": "libunwind", "stock": "stock libdwfl"}
+        "libunwind": "libunwind", "upstream": "0.196's dwflst_*",
+        "stock": "stock libdwfl"}
 WIDTH, LEFT, RIGHT, HEAD, ROW, GAP = 720, 170, 60, 44, 18, 14
 STYLE = ("text{font:12px sans-serif;fill:#24292f}.b{font-weight:bold}"
          ".e{text-anchor:end}")
+# The README's rows, with the keys that they have in a run's figures.
+PROGRAMS = {
+    "eu-stack": "eu-stack, on many deep threads",
+    **{row: CLIENTS[row] for row in ("strace", "perf", "perfparser")},
+    "callbacks-warm": "Any caller of `dwfl_getthread_frames`, once warm"}
+RIVALS = {"stock": "stock libdwfl", "upstream": "0.196's `dwflst_*`",
+          "libunwind": "libunwind", "framehop": "framehop"}
 
 
 def chart(library: Figures) -> str:
@@ -42,16 +53,75 @@ def chart(library: Figures) -> str:
         '<rect width="100%" height="100%" fill="#fff"/>', *parts, "</svg>\n"])
 
 
-def publish(results: Figures) -> None:
+def published(name: str) -> Table:
+    """Return the rows that the page has in one of its tables."""
+    text = next(found[3] for found in BLOCK.finditer(PAGE.read_text())
+                if found[2] == name)
+    return [[cell.strip() for cell in line.split("|")[1:-1]]
+            for line in text.strip().splitlines()[2:]]
+
+
+def span(ratios: list[float]) -> str:
+    return " to ".join(dict.fromkeys(
+        f"{ratio:.0f}" if ratio >= 10 else f"{ratio:.1f}"
+        for ratio in (min(ratios), max(ratios))))
+
+
+def programs() -> Table:
+    """Sum up the page, which may have clients that this run has not."""
+    helpers = [float(row[1].rstrip("%")) for row in published("helper")]
+    return [["Program", "Times as fast as on stock libdw"],
+            *([label, span([float(row[4].rstrip("x"))
+                            for row in published("clients")
+                            if row[0] == CLIENTS[key]])]
+              for key, label in PROGRAMS.items()),
+            ["Sysprof's own unwinding helper",
+             span([helpers[0] / helpers[1]])]]
+
+
+def gain(results: Figures, theirs: str, ours: str) -> str:
+    return span([(find(results, theirs, workload) or 0)
+                 / (find(results, ours, workload) or 1)
+                 for workload in results[theirs.split()[0]]])
+
+
+def headlines(results: Figures) -> dict[str, Table]:
+    found = {"programs": programs()}
+    if "library" in results:
+        found["unwinders"] = [
+            ["Times as fast as", "First pass", "Warm"],
+            *([label, *(gain(results, f"library {{}} {peer} {when}",
+                             f"library {{}} getframes {when}")
+                        for when in ("cold", "warm"))]
+              for peer, label in RIVALS.items()
+              if peer in results["library"]["cxx"])]
+    if "folded" in results:
+        found["profilers"] = [
+            ["Times as fast as", "From perf.data to stacks"],
+            *([TOOLS[peer], gain(results, f"folded {{}} time {peer}",
+                                 "folded {} time tool")]
+              for peer in ("perf", "samply")
+              if peer in results["folded"]["cxx"]["time"])]
+    return found
+
+
+def fill(page: Path, found: dict[str, Table], **texts: str) -> None:
     """Replace what lies between <!-- NAME --> and <!-- end --> comments."""
-    texts = {name: markdown(table) for name, table in tables(results).items()
-             if len(table) > 1}
-    texts["machine"] = results["machine"] + "\n"
-    page = TOP / "docs/performance.md"
-    page.write_text(re.sub(
-        r"(<!-- ([a-z-]+) -->\n)(.*?)(<!-- end -->)",
-        lambda found: found[1] + (f"\n{texts[found[2]]}\n" if found[2] in texts
-                                  else found[3]) + found[4],
-        page.read_text(), flags=re.DOTALL))
+    texts.update((name, markdown(table)) for name, table in found.items()
+                 if len(table) > 1)
+    page.write_text(BLOCK.sub(
+        lambda block: block[1] + (f"\n{texts[block[2]]}\n" if block[2] in texts
+                                  else block[3]) + block[4],
+        page.read_text()))
+
+
+def publish(results: Figures) -> None:
+    found = tables(results)
+    # A run may have only some of the clients.
+    head, *rows = found["clients"]
+    merged = {(row[0], row[1]): row for row in published("clients") + rows}
+    found["clients"] = [head, *merged.values()]
+    fill(PAGE, found, machine=results["machine"] + "\n")
+    fill(TOP / "README.md", headlines(results))
     if "library" in results:
         (TOP / "docs/performance.svg").write_text(chart(results["library"]))

@@ -4,11 +4,11 @@
 
 usage: run.py [record] [PART...] [docs]
 
-The parts are clients, library, sharing, calls, folded, sysprof, inline,
-growth, helper, page, live, wall, stitch and long; "all", or no argument, runs
-each.  "record" first throws away the recordings, and "docs" writes the latest
-figures into docs/performance.md.  Exits with 1 if a target of targets.py is
-missed, or if a client's output differs.
+The parts are clients, library, sharing, calls, folded, large, whole, sysprof,
+inline, growth, helper, page, live, wall, stitch and long; "all", or no
+argument, runs each.  "record" first throws away the recordings, and "docs"
+writes the latest figures into docs/performance.md and README.md.  Exits with 1
+if a target of targets.py is missed, or if a client's output differs.
 """
 
 import json
@@ -21,10 +21,12 @@ import textwrap
 from pathlib import Path
 
 import clients
+import large
 import library
 import sysprof
 import sysprof_helper
 import tool
+import whole_cost
 from common import TOP, WORK, Figures, run
 from publish import publish
 from tables import markdown, tables
@@ -33,6 +35,7 @@ from targets import verdicts
 PARTS = {"clients": clients.clients,
          "library": library.unwinding, "sharing": library.sharing,
          "calls": library.calls, "folded": tool.folded,
+         "large": large.large, "whole": whole_cost.whole_cost,
          "sysprof": sysprof.streams, "inline": tool.inline,
          "growth": tool.growth, "helper": sysprof_helper.helpers}
 # These print their own tables.

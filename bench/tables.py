@@ -16,6 +16,7 @@ UNWINDERS = {
     "classic": "the same, with `dwfl_report_module`",
     "framehop": "framehop",
     "libunwind": "libunwind",
+    "upstream": "0.196's `dwflst_*`",
     "stock": "stock libdwfl",
 }
 TOOLS = {
@@ -23,6 +24,19 @@ TOOLS = {
     "tool": "eu-stacktrace",
     "samply": "`samply import`",
     "perf": "`perf script`",
+}
+PROFILERS = {
+    "tool": "eu-stacktrace",
+    "fp": "`perf record -g`, with frame pointers",
+    "dwarf": "`perf record --call-graph dwarf`",
+}
+LARGE = {
+    "samples": "Samples",
+    "file": "µs a sample, from perf.data",
+    "inline": "the same, with `--inline`",
+    "live": "µs a sample, live",
+    "lost": "Records lost, live",
+    "complete": "Complete, live, %",
 }
 STREAMERS = {
     "floor": "the floor: `cat`",
@@ -98,6 +112,14 @@ def helpers(part: Figures) -> Table:
               for name, label in HELPERS.items() if (row := part.get(name)))]
 
 
+def whole_cost(part: Figures) -> Table:
+    return [["CPU time, of the program's", "Slowdown", "Recording", "Report",
+             "In all"],
+            *([label, *(f"{row[key]:.1f}%" for key in
+                        ("program", "record", "report", "total"))]
+              for name, label in PROFILERS.items() if (row := part.get(name)))]
+
+
 def ratios(title: str, results: Figures,
            rows: dict[str, tuple[str, str]]) -> Table:
     table = [[title, "Ratio"]]
@@ -120,6 +142,13 @@ def tables(results: Figures) -> dict[str, Table]:
             lambda workload, row: f"{workload['getframes'][row]:,}"),
         "library": grid("ns a frame, first / warm (complete)", UNWINDERS,
                         library, unwinder_cell),
+        "library-memory": grid(
+            "MiB", {name: label for name, label in UNWINDERS.items()
+                    if name not in ("getpcs", "activation")}, library,
+            lambda workload, row: number(workload[row]["memory"] / MIB)),
+        "large": grid("At 999 Hz", LARGE, results.get("large"),
+                      lambda program, row: number(program[row])),
+        "whole": whole_cost(results.get("whole", {})),
         "folded": grid("ms of CPU for perf.data (complete)", TOOLS,
                        results.get("folded"), tool_cell),
         "sysprof": grid("ms of CPU for a Sysprof stream", STREAMERS,
@@ -134,11 +163,13 @@ def tables(results: Figures) -> dict[str, Table]:
         "threads": grid("Two threads", {"threads": "Speed over one thread"},
                         sharing,
                         lambda workload, row: number(workload[row]) + "x"),
-        "process-heap": grid("Bytes", {"heap": "Heap for a process"},
-                             sharing and {"many": sharing["many"]},
-                             lambda workload, row: number(workload[row])),
-        "tool-heap": grid("MiB", {"heap": "Peak heap"}, results.get("folded"),
-                          lambda workload, row: number(workload[row] / MIB)),
+        "process-memory": grid("Bytes", {"memory": "Memory for a process"},
+                               sharing and {"many": sharing["many"]},
+                               lambda workload, row: number(workload[row])),
+        "tool-memory": grid(
+            "MiB", {name: label for name, label in TOOLS.items()
+                    if name != "floor"}, results.get("folded"),
+            lambda workload, row: number(workload["memory"][row] / MIB)),
         "inline": ratios("CPU time of perf over eu-stacktrace's", results, {
             f"{samples:,} samples": (f"inline {samples} perf",
                                      f"inline {samples} tool")

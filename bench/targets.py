@@ -4,6 +4,7 @@
 from typing import NamedTuple, Optional
 
 from common import Figures
+from large import PROGRAMS
 from recordings import WORKLOADS
 from tables import ABSENT, CLIENTS, MIB, Table, find, number
 
@@ -30,29 +31,39 @@ def against(name: str, bound: float, peer: str, ours: str,
 
 
 TARGETS = [
-    against("`getframes`, warm: stock", 20, "stock", "getframes"),
+    against("`getframes`, warm: stock", 35, "stock", "getframes"),
     against("`getframes`, warm: framehop", 2, "framehop", "getframes"),
     against("With classic modules: stock", 20, "stock", "classic"),
     against("With classic modules: framehop", 2, "framehop", "classic"),
     against("`getframes`, first pass: stock", 12, "stock", "getframes",
             "cold"),
-    against("`getpcs`, warm: stock", 30, "stock", "getpcs"),
+    against("With classic modules, first pass: stock", 12, "stock", "classic",
+            "cold"),
+    against("`getpcs`, warm: stock", 35, "stock", "getpcs"),
     Target("Cost with `isactivation`", 1.2, "library {} activation warm",
            "library {} getframes warm", at_most=True),
-    Target("Folded stacks: `perf script`", 8, "folded {} time perf",
-           "folded {} time tool"),
-    Target("Folded stacks: samply", 3, "folded {} time samply",
+    Target("Folded stacks: `perf script`", 20, "folded {} time perf",
+           "folded {} time tool", only=("cxx", "python", "build")),
+    Target("Folded stacks: samply", 6, "folded {} time samply",
            "folded {} time tool"),
     Target("Sysprof stream: 0.192's tool", 5, "sysprof {} stock",
            "sysprof {} tool", only=("cxx", "python")),
     Target("Two threads: one thread", 1.7, "sharing {} threads"),
-    Target("Heap for a small process", 4096, "sharing {} heap", at_most=True,
-           unit=" B", only=("many",)),
+    Target("Memory for a small process", 4096, "sharing {} memory",
+           at_most=True, unit=" B", only=("many",)),
     Target("Descriptors held", 0, "sharing {} descriptors", at_most=True,
            unit=""),
-    Target("The tool's heap", 64, "folded {} heap", at_most=True, unit=" MiB"),
+    Target("The tool's memory", 64, "folded {} memory tool", at_most=True,
+           unit=" MiB"),
 ]
 SINGLE_TARGETS = [
+    Target("Chromium, live: a sample", 20, "large chromium live", at_most=True,
+           unit=" µs"),
+    *(Target(f"{name}, live: records lost", 0, f"large {name} lost",
+             at_most=True, unit="") for name in PROGRAMS),
+    *(Target(f"{name}, {how}: cost of a sample over cxx's", 10,
+             f"large {name} {how}", f"large cxx {how}", at_most=True)
+      for name in PROGRAMS if name != "cxx" for how in ("file", "live")),
     Target("`dwfl_module_addrinfo` in libc: stock", 1, "calls stock addrinfo",
            "calls tracker addrinfo"),
     Target("`dwfl_getthread_frames` under ptrace: stock", 1,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import complete
 from common import (TOOL, WORK, Figures, Word, best_times, cpu_time,
-                    have_peer, program, run, say)
+                    have_peer, peak_memory, program, run, say)
 from recordings import WORKLOADS, record, recording
 
 FOLDED = WORK / "out.folded"
@@ -20,9 +20,9 @@ def fold(path: Path, *flags: str) -> list[Word]:
     return [TOOL, "-i", path, "-o", FOLDED, *flags]
 
 
-def perf_script(path: Path, flag: str) -> float:
-    return cpu_time("perf", "script", "-i", path, flag, "--max-stack", 1024,
-                    "-F", "comm,tid,ip,sym,dso", output=SCRIPT)
+def perf_script(path: Path, flag: str) -> list[Word]:
+    return ["perf", "script", "-i", path, flag, "--max-stack", 1024,
+            "-F", "comm,tid,ip,sym,dso"]
 
 
 def peak_heap(command: list[Word]) -> int:
@@ -37,21 +37,23 @@ def folded() -> Figures:
     for workload in WORKLOADS:
         path = recording(workload)
         say(f"Folding {workload}")
-        jobs = {"floor": partial(cpu_time, "cat", path),
-                "tool": partial(cpu_time, *fold(path)),
-                "perf": partial(perf_script, path, "--no-inline")}
+        commands: dict[str, list[Word]] = {
+            "tool": fold(path), "perf": perf_script(path, "--no-inline")}
         if with_samply:
-            jobs["samply"] = partial(cpu_time, WORK / "samply/bin/samply",
-                                     "import", "--save-only", "-o", SAMPLY,
-                                     path)
-        times = best_times(jobs)
+            commands["samply"] = [WORK / "samply/bin/samply", "import",
+                                  "--save-only", "-o", SAMPLY, path]
+        times = best_times({
+            "floor": partial(cpu_time, "cat", path),
+            **{name: partial(cpu_time, *command,
+                             output=SCRIPT if name == "perf" else os.devnull)
+               for name, command in commands.items()}})
         shares = {"tool": complete.of_folded(FOLDED),
                   "perf": complete.of_perf_script(SCRIPT)}
         if with_samply:
             shares["samply"] = complete.of_samply(SAMPLY)
         results[workload] = {"time": times, "complete": shares,
-                             "bytes": path.stat().st_size,
-                             "heap": peak_heap(fold(path))}
+                             "memory": {name: peak_memory(*command) for
+                                        name, command in commands.items()}}
     return results
 
 
@@ -62,7 +64,8 @@ def inline() -> Figures:
         say(f"Expanding inlined calls in {samples} samples")
         results[str(samples)] = best_times({
             "tool": partial(cpu_time, *fold(path, "--inline")),
-            "perf": partial(perf_script, path, "--inline")})
+            "perf": partial(cpu_time, *perf_script(path, "--inline"),
+                            output=SCRIPT)})
     return results
 
 

@@ -5,6 +5,7 @@
 #include "peer.h"
 
 extern void *framehop_begin (void);
+extern void framehop_end (void *process);
 extern void framehop_add (void *process, uint64_t bias, uint64_t low,
 			  uint64_t high, const struct section *eh_frame,
 			  const struct section *eh_frame_hdr);
@@ -41,4 +42,10 @@ peer_unwind (const struct step *step, struct stack *stack)
       = framehop_unwind (step->space->peer, step->regs[DWARF_PC],
 			 step->regs[DWARF_SP], step->regs[DWARF_FP],
 			 user->stack, user->stack_size, stack->pcs, MAX_DEPTH);
+}
+
+void
+peer_exit (struct space *space)
+{
+  framehop_end (space->peer);
 }

@@ -38,6 +38,9 @@ pub extern "C" fn framehop_begin() -> Box<Process> {
 }
 
 #[no_mangle]
+pub extern "C" fn framehop_end(_process: Box<Process>) {}
+
+#[no_mangle]
 pub unsafe extern "C" fn framehop_add(
     process: &mut Process,
     bias: u64,

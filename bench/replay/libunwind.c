@@ -156,3 +156,9 @@ peer_unwind (const struct step *step, struct stack *stack)
     unw_get_reg (&cursor, UNW_REG_IP, &stack->pcs[stack->depth++]);
   while (stack->depth < MAX_DEPTH && unw_step (&cursor) > 0);
 }
+
+void
+peer_exit (struct space *space)
+{
+  unw_destroy_addr_space (space->peer);
+}

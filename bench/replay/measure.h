@@ -4,6 +4,8 @@
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H 1
 
+#include <malloc.h>
+#include <stdio.h>
 #include <time.h>
 #include <system.h>
 #include ELFUTILS_HEADER (dwfl)
@@ -14,6 +16,24 @@ nanoseconds (clockid_t clock)
   struct timespec now;
   clock_gettime (clock, &now);
   return 1e9 * now.tv_sec + now.tv_nsec;
+}
+
+/* Return this process's anonymous resident memory, in bytes.  What malloc
+   could give back does not count.  */
+static inline double
+anonymous_bytes (void)
+{
+  malloc_trim (0);
+  FILE *file = fopen ("/proc/self/smaps_rollup", "r");
+  if (file == NULL)
+    error_exit (errno, "/proc/self/smaps_rollup");
+  char line[256];
+  double kib = 0;
+  while (fgets (line, sizeof line, file) != NULL)
+    if (startswith (line, "Anonymous:"))
+      kib = strtod (line + strlen ("Anonymous:"), NULL);
+  fclose (file);
+  return 1024 * kib;
 }
 
 /* Exit with libdwfl's error unless OK.  */

@@ -26,6 +26,9 @@ void peer_modules (struct space *space, const struct module *modules,
 /* Append to the empty STACK the frames of the sample STEP.  */
 void peer_unwind (const struct step *step, struct stack *stack);
 
+/* Free what the peer has for SPACE, which has had samples.  */
+void peer_exit (struct space *space);
+
 /* Give STEP to the peer.  AGAIN says that it has had it before.  */
 static inline void
 peer_step (const struct step *step, bool again, struct stack *stack)

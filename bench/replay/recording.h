@@ -45,7 +45,7 @@ struct module
 };
 
 /* A process between two execs.  One with samples has a PID to itself and
-   never ends, so that its samples can be unwound again.  */
+   outlasts the recording, so that its samples can be unwound again.  */
 struct space
 {
   pid_t pid;

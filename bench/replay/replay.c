@@ -3,14 +3,15 @@
 
    usage: replay-PEER RECORDING VARIANT PASSES
 
-   Prints, as JSON, the nanoseconds of CPU time for a frame in the first pass
-   and in the best of PASSES more.  If PASSES is 0, prints the stacks of one
-   pass instead.  */
+   Prints, as JSON, the nanoseconds of CPU time for a frame in the first pass,
+   with the end of every process, and in the best of PASSES more.  If PASSES is
+   0, prints the stacks of one pass instead.  */
 
 #include <config.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <libeu.h>
 #include "measure.h"
 #include "peer.h"
 
@@ -103,6 +104,29 @@ run_pass (const struct recording *recording, bool again,
   return pass;
 }
 
+/* Return the time that it takes to end the processes that are left.  */
+static double
+end_processes (const struct recording *recording)
+{
+  struct space **spaces
+      = xcalloc (recording->nsampled_spaces, sizeof (void *));
+  size_t count = 0;
+  for (size_t i = 0; i < recording->nsteps; i++)
+    {
+      struct space *space = recording->steps[i].space;
+      if (space->sampled && space->peer != NULL)
+	spaces[count++] = space;
+      space->sampled = false;
+    }
+
+  double start = nanoseconds (CLOCK_THREAD_CPUTIME_ID);
+  for (size_t i = 0; i < count; i++)
+    peer_exit (spaces[i]);
+  double time = nanoseconds (CLOCK_THREAD_CPUTIME_ID) - start;
+  free (spaces);
+  return time;
+}
+
 static void
 print_stacks (const struct recording *recording)
 {
@@ -136,6 +160,7 @@ main (int argc, char **argv)
   if (outcomes == MAP_FAILED)
     error_exit (errno, "mmap");
 
+  double memory = anonymous_bytes ();
   peer_begin (argv[2]);
   long passes = strtol (argv[3], NULL, 10);
   if (passes == 0)
@@ -144,16 +169,19 @@ main (int argc, char **argv)
       return 0;
     }
   struct pass cold = run_pass (&recording, false, outcomes);
+  memory = anonymous_bytes () - memory;
   double warm = cold.time;
   while (passes-- > 0)
     {
       struct pass pass = run_pass (&recording, true, outcomes);
       warm = MIN (warm, pass.time * cold.frames / pass.frames);
     }
+  cold.time += end_processes (&recording);
   printf ("{\"cold\": %.2f, \"warm\": %.2f, \"complete\": %.2f, "
-	  "\"frames\": %zu, \"samples\": %zu, \"processes\": %zu}\n",
+	  "\"frames\": %zu, \"samples\": %zu, \"processes\": %zu, "
+	  "\"memory\": %.0f}\n",
 	  cold.time / cold.frames, warm / cold.frames,
 	  100.0 * cold.complete / recording.nsamples, cold.frames,
-	  recording.nsamples, recording.nsampled_spaces);
+	  recording.nsamples, recording.nsampled_spaces, memory);
   return 0;
 }

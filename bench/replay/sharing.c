@@ -7,14 +7,13 @@
 
 #include <config.h>
 #include <dirent.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include "measure.h"
 #include "peer.h"
 
 /* A virtual CPU can be slow for a second at a time.  */
-#define ROUNDS 40
+#define ROUNDS 41
 #define PASSES 4
 
 static void
@@ -49,11 +48,11 @@ run_both (struct recording *recordings, bool together)
   return nanoseconds (CLOCK_MONOTONIC) - start;
 }
 
-static double
-heap_bytes (void)
+static int
+compare (const void *a, const void *b)
 {
-  struct mallinfo2 info = mallinfo2 ();
-  return info.uordblks + info.hblkhd;
+  double x = *(const double *) a, y = *(const double *) b;
+  return (x > y) - (x < y);
 }
 
 static int
@@ -81,18 +80,16 @@ main (int argc, char **argv)
   int held = descriptors ();
   peer_begin ("getframes");
   run_pass (&recordings[0], false);
-  double heap = heap_bytes ();
+  double memory = anonymous_bytes ();
   run_pass (&recordings[1], false);
-  heap = heap_bytes () - heap;
+  memory = anonymous_bytes () - memory;
   held = descriptors () - held;
 
-  double one = __builtin_inf (), two = one;
+  double gains[ROUNDS];
   for (int i = 0; i < ROUNDS; i++)
-    {
-      one = __builtin_fmin (one, run_both (recordings, false));
-      two = __builtin_fmin (two, run_both (recordings, true));
-    }
-  printf ("{\"threads\": %.2f, \"heap\": %.0f, \"descriptors\": %d}\n",
-	  one / two, heap / recordings[1].nsampled_spaces, held);
+    gains[i] = run_both (recordings, false) / run_both (recordings, true);
+  qsort (gains, ROUNDS, sizeof *gains, compare);
+  printf ("{\"threads\": %.2f, \"memory\": %.0f, \"descriptors\": %d}\n",
+	  gains[ROUNDS / 2], memory / recordings[1].nsampled_spaces, held);
   return 0;
 }

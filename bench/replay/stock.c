@@ -66,3 +66,9 @@ peer_unwind (const struct step *step, struct stack *stack)
   current = step;
   dwfl_getthread_frames (step->space->peer, step->space->pid, push_pc, stack);
 }
+
+void
+peer_exit (struct space *space)
+{
+  dwfl_end (space->peer);
+}

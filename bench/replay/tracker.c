@@ -86,3 +86,13 @@ peer_unwind (const struct step *step, struct stack *stack)
       stack->depth = depth;
     }
 }
+
+void
+peer_exit (struct space *space)
+{
+  if (classic)
+    dwfl_end (space->peer);
+  else
+    require (dwfl_process_tracker_report_exit (tracker, space->pid, 0) == 0,
+	     "cannot report an exit");
+}

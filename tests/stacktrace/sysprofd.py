@@ -146,14 +146,13 @@ def main(capture, *words):
     cut = words.index('--')
     with Recording(words[:cut], words[cut + 1:]) as recording:
         recording.run()
-        # Its ru_maxrss would be at least ours.
-        peak = re.search(r'VmHWM:\s*(\d+)', recording.proc('status'))[1]
+        held = re.search(r'RssAnon:\s*(\d+)', recording.proc('status'))[1]
         recording.stop()
         helper = reap(recording.helper)
         recording.reader.join()
         recording.shell.stdin.write(b'\n')
         print(json.dumps({'helper': helper, 'workload': reap(recording.shell),
-                          'memory': 1024 * int(peak)}))
+                          'memory': 1024 * int(held)}))
         Path(capture).write_bytes(recording.capture)
         return recording.helper.returncode
 
