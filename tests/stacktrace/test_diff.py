@@ -52,7 +52,8 @@ class Diff(TestCase):
         self.assertEqual(self.changes(run(1), run(2, 20000, g5=3))[0],
                          ('+', 'g5'))
         self.assertEqual(
-            self.changes({'a': 950, 'b': 50}, {'a': 1900, 'b': 52}), [('+', 'a')])
+            self.changes({'a': 950, 'b': 50}, {'a': 1900, 'b': 52}),
+            [('+', 'a')])
         self.assertEqual(self.changes({'a': 500, 'b': 3}, {'a': 500, 'b': 9}),
                          [])
 
