@@ -75,7 +75,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as work, contextlib.chdir(work):
         subprocess.check_call(["cc", "-O2", "-Wall", "-Wextra", "-Werror",
                                "-o", "hour", WORKLOADS / "hour.c", "-lm"])
-        return print_rows([*an_hour(tool), rotations(tool)])
+        # A child's peak starts at ours, which comparing the pages raises.
+        return print_rows([rotations(tool), *an_hour(tool)])
 
 
 if __name__ == "__main__":
