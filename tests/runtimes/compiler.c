@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 
 #define PAGE 4096
 
@@ -74,6 +75,7 @@ load (char *at, const char *code, const char *name, uint64_t index)
 CALLEE (in_first)
 CALLEE (in_second)
 CALLEE (in_moved)
+CALLEE (in_child)
 
 FUNCTION static void
 run (char *code, void (*callee) (void))
@@ -103,6 +105,17 @@ main (int argc, char **argv __attribute__ ((unused)))
   load (code, plain, "first", 1);
   run (code, in_first);
 
+  /* A child keeps this code, whatever its parent does later.  */
+  MUST (fflush (dump) == 0);
+  usleep (5000);
+  pid_t child = fork ();
+  if (child == 0)
+    {
+      run (code, in_child);
+      _exit (0);
+    }
+  usleep (5000);
+
   put (2, (uint64_t[]){ from, 1, from, 77 }, 4, "second.src", "", 0);
   put (4, (uint64_t[]){ sizeof table, 8, sizeof table }, 3, NULL, table,
        sizeof table);
@@ -113,7 +126,7 @@ main (int argc, char **argv __attribute__ ((unused)))
   put (1, (uint64_t[]){ task (), to, from, to, sizeof obscure, 2 }, 6, NULL,
        "", 0);
   run (code + PAGE / 2, in_moved);
-  MUST (fclose (dump) == 0);
+  MUST (fclose (dump) == 0 && wait (NULL) == child);
   for (int i = 0; argc > 1 && i < 1500; i++)
     run (code + PAGE / 2, in_moved);
   return 0;

@@ -10,6 +10,7 @@ check() {
   expect compiler in_first "$root;run;first;in_first"
   expect compiler in_second "$root;run;second;in_second"
   expect compiler in_moved "$root;run;second;in_moved"
+  never 'second;in_child'
 }
 
 check_line() {
@@ -21,7 +22,7 @@ check_line() {
 # No event tells of the jitdump of a process that runs already.
 ./compiler again &
 running=$!
-await test -s "jit-$running.dump"
+await grep -qs second.src "jit-$running.dump"
 sample 100 in_moved -p $running
 kill $running
 wait $running || true

@@ -199,6 +199,13 @@ read_header (struct jit_dump *dump)
   return true;
 }
 
+/* Return the time of RECORD on the clock of the events.  */
+static uint64_t
+time_of (const struct jit_dump *dump, const struct record *record)
+{
+  return dump->timeless ? 0 : record->time + dump->time_offset;
+}
+
 static bool
 load (struct jit_dump *dump, const struct record *record, struct jit_map *map,
       Dwfl *dwfl)
@@ -207,6 +214,7 @@ load (struct jit_dump *dump, const struct record *record, struct jit_map *map,
   uint64_t start = record->load.address, size = record->load.size;
   dump->pending = (struct jit_records){ 0 };
   records.load = dump->position;
+  records.time = time_of (dump, record);
   if (dump->pending_address != start)
     records.lines = 0;
   if (record->size <= SIZE_WITH (load)
@@ -224,7 +232,8 @@ load (struct jit_dump *dump, const struct record *record, struct jit_map *map,
 }
 
 static void
-move (const struct record *record, struct jit_map *map, Dwfl *dwfl)
+move (const struct jit_dump *dump, const struct record *record,
+      struct jit_map *map, Dwfl *dwfl)
 {
   uint64_t from = record->move.from, to = record->move.to;
   const struct jit_range *range = jit_map_find (map, from);
@@ -232,6 +241,7 @@ move (const struct record *record, struct jit_map *map, Dwfl *dwfl)
     return;
   uint64_t last = range->last - from;
   struct jit_records records = range->records;
+  records.time = time_of (dump, record);
   char *name = xstrdup (range->name);
   jit_map_set (map, dwfl, from, from + last, NULL, records);
   jit_map_set (map, dwfl, to, to + last, name, records);
@@ -248,12 +258,12 @@ jit_dump_advance (struct jit_dump *dump, struct jit_map *map, Dwfl *dwfl,
   struct record record;
   for (; read_record (dump, dump->position, &record);
        dump->position += record.size, ++*count)
-    if (!dump->timeless && record.time + dump->time_offset > time)
+    if (time_of (dump, &record) > time)
       return true;
     else if (record.type == RECORD_LOAD && !load (dump, &record, map, dwfl))
       break;
     else if (record.type == RECORD_MOVE)
-      move (&record, map, dwfl);
+      move (dump, &record, map, dwfl);
     else if (record.type == RECORD_TABLE)
       dump->pending.table = dump->position;
     else if (record.type == RECORD_LINES)

@@ -43,7 +43,8 @@ report (const struct query *q, Dwfl_Code *code)
   if (dwfl_report_code (q->dwfl, code) != 0)
     memory_check_errno ();
   q->process->reported
-      += RANGE_OVERHEAD + (code->bytes != NULL ? code->end - code->start : 0);
+      += RANGE_OVERHEAD + code->eh_frame_size
+	 + (code->bytes != NULL ? code->end - code->start : 0);
 }
 
 static Dwfl_Code
@@ -99,46 +100,57 @@ has_changed (const struct query *q, const Dwfl_Code *known)
 	  && memcmp (bytes, known->bytes, size) != 0);
 }
 
-/* Report what the memory of Q's process has, with the name of RANGE unless
-   that is NULL or the runtime has its own.  */
-static void
-from_memory (const struct query *q, const struct jit_range *range)
+static Dwarf_Addr
+piece_of (const struct query *q)
 {
-  struct runtime_process *running = &q->process->running;
-  Dwarf_Addr piece = q->address & -(Dwarf_Addr) PIECE;
-  Dwfl_Mapping_Info mapping = { .size = sizeof mapping };
-  Dwfl_Code code;
-  if (running->pid != 0 && q->runtime->locate != NULL
-      && q->runtime->locate (running, q->address, &code))
-    q->process->updates += code.end != 0;
-  else if (range != NULL)
-    code = code_of (range);
-  else if (running->pid != 0
-	   && dwfl_mapping_info (q->dwfl, q->address, &mapping) == 0)
-    {
-      code = (Dwfl_Code){ .start = MAX (mapping.start, piece),
-			  .end = MIN (mapping.end, piece + PIECE) };
-      for (const struct jit_process *p = q->process; p != NULL;
-	   p = giver (p, q->address))
-	{
-	  jit_map_gap (p->saved, q->address, &code.start, &code.end);
-	  jit_map_gap (p->reader.map, q->address, &code.start, &code.end);
-	}
-    }
-  else
-    return;
-  if (code.end == 0)
-    return;
+  return q->address & -(Dwarf_Addr) PIECE;
+}
 
+/* Report CODE, or its piece for Q, with the bytes that are in memory.  */
+static void
+from_memory (const struct query *q, Dwfl_Code code)
+{
   char bytes[PIECE];
   if (code.end - code.start > PIECE)
-    clip_code (&code, piece, piece + PIECE);
-  if (runtime_read (running, code.start, bytes, code.end - code.start))
+    clip_code (&code, piece_of (q), piece_of (q) + PIECE);
+  if (runtime_read (&q->process->running, code.start, bytes,
+		    code.end - code.start))
     code.bytes = bytes;
   else
     code.frame = DWFL_CODE_UNKNOWN;
   if (code.bytes != NULL || code.name != NULL)
     report (q, &code);
+}
+
+/* Returns whether the runtime has told what is there, even if that is nothing.
+ */
+static bool
+from_runtime (const struct query *q)
+{
+  Dwfl_Code code;
+  if (q->process->running.pid == 0 || q->runtime->locate == NULL
+      || !q->runtime->locate (&q->process->running, q->address, &code))
+    return false;
+  if (code.end != 0)
+    {
+      q->process->updates++;
+      from_memory (q, code);
+    }
+  return true;
+}
+
+/* Report the memory around an address that no function is known to have.  */
+static void
+from_gap (const struct query *q)
+{
+  Dwfl_Mapping_Info mapping = { .size = sizeof mapping };
+  if (dwfl_mapping_info (q->dwfl, q->address, &mapping) != 0)
+    return;
+  Dwfl_Code code = { .start = MAX (mapping.start, piece_of (q)),
+		     .end = MIN (mapping.end, piece_of (q) + PIECE) };
+  jit_map_gap (q->process->saved, q->address, &code.start, &code.end);
+  jit_map_gap (q->process->reader.map, q->address, &code.start, &code.end);
+  from_memory (q, code);
 }
 
 static const struct runtime *
@@ -150,9 +162,8 @@ runtime_of (const struct jit_finder *finder, struct jit_process *process,
   return runtimes[process->runtime];
 }
 
-/* Try the memory of PROCESS again, if that has been closed to us.  */
-static void
-start_interval (struct jit_process *process, const struct event *sample)
+void
+jit_use_memory (struct jit_process *process, const struct event *sample)
 {
   process->running.pid = process->pid;
   process->check_time = sample->time;
@@ -165,8 +176,7 @@ jit_find_code (const struct jit_finder *finder, struct jit_process *process,
 {
   process->running.dwfl = dwfl;
   process->running.tid = sample->tid;
-  if (finder->setup->live && process->check_time == 0)
-    start_interval (process, sample);
+
   struct jit_process *owner = process;
   const struct jit_range *range = find_range (&owner, address);
   if (range == NULL && process->running.pid == 0)
@@ -175,11 +185,14 @@ jit_find_code (const struct jit_finder *finder, struct jit_process *process,
   struct query q = { process, runtime_of (finder, process, dwfl),
 		     sample->sample.user.machine, dwfl, address };
   bool saved = range != NULL && range == jit_map_find (owner->saved, address);
-  if (known != NULL && (saved || !has_changed (&q, known)))
+  if ((known != NULL && (saved || !has_changed (&q, known)))
+      || from_runtime (&q))
     return;
 
-  if (!saved || (process->running.pid != 0 && q.runtime->locate != NULL))
-    from_memory (&q, range);
+  if (range == NULL)
+    from_gap (&q);
+  else if (!saved)
+    from_memory (&q, code_of (range));
   else if (is_injected (owner, range))
     from_injected (finder, &q, range);
   else
@@ -199,7 +212,7 @@ jit_age_code (struct jit_process *process, const struct event *sample,
       && sample->time > process->check_time + CHECK_INTERVAL)
     {
       dwfl_recheck_code (dwfl);
-      start_interval (process, sample);
+      jit_use_memory (process, sample);
     }
 }
 

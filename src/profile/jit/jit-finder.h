@@ -14,6 +14,9 @@ struct jit_finder
   struct jit_places places;
 };
 
+/* Read the memory of PROCESS, which runs, from SAMPLE on.  */
+void jit_use_memory (struct jit_process *process, const struct event *sample);
+
 /* Do the work of a Dwfl_Code_Finder for SAMPLE, which is of PROCESS.  */
 void jit_find_code (const struct jit_finder *finder,
 		    struct jit_process *process, const struct event *sample,

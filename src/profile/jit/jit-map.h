@@ -13,6 +13,7 @@
 struct jit_records
 {
   uint64_t load, lines, table;
+  uint64_t time; /* When it came to its address.  */
 };
 
 /* What is left of one function.  */

@@ -33,7 +33,7 @@ struct jit_process
   struct jit_dump *dump;
   struct jit_map *saved;
   uint64_t dump_time; /* Of the last look at it.  */
-  bool searched;      /* Its mappings, for one that no event has shown.  */
+  bool searched;      /* For the running process, and a jitdump of that.  */
 
   uint64_t updates; /* Of the names, wherever they come from.  */
 
@@ -101,7 +101,9 @@ find_range (struct jit_process **process, uint64_t address)
       const struct jit_range *range
 	  = (jit_map_find (p->saved, address)
 		 ?: jit_map_find (p->reader.map, address));
-      if (range != NULL)
+      /* A parent goes on compiling after a fork.  */
+      if (range != NULL
+	  && (p == *process || range->records.time <= (*process)->birth))
 	{
 	  *process = p;
 	  return range;

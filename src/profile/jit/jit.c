@@ -63,22 +63,27 @@ birth_date (const struct writer_setup *setup,
   return date <= clock_ns (CLOCK_REALTIME) ? date : 0;
 }
 
+/* Return when PID started, if the process that had it at TIME still runs, and
+   otherwise 0.  A pipe can carry an old recording, and a PID can pass on.  */
+static int64_t
+running_since (const struct writer_setup *setup, pid_t pid, uint64_t time)
+{
+  int64_t started = setup->live ? date_of_process (pid) : 0;
+  int64_t seen = started == 0 ? 0 : date_at_latest (setup->clock, time);
+  return seen == 0 || started <= seen ? started : 0;
+}
+
 static void
 open_file (struct jit *jit, struct jit_process *process)
 {
-  /* A pipe can carry an old recording, and a PID can pass on.  */
-  const struct writer_setup *setup = jit->setup;
-  int64_t started = setup->live ? date_of_process (process->pid) : 0;
-  int64_t seen
-      = started == 0 ? 0 : date_at_latest (setup->clock, process->look_time);
-  bool running = started != 0 && (seen == 0 || started <= seen);
-
-  process->fd = jit_file_open (process->pid, running);
+  int64_t started
+      = running_since (jit->setup, process->pid, process->look_time);
+  process->fd = jit_file_open (process->pid, started != 0);
   if (process->fd < 0)
     return;
   jit->open_files++;
   if (process->born == 0)
-    process->born = running ? started : birth_date (setup, process);
+    process->born = started ?: birth_date (jit->setup, process);
 }
 
 /* Catch up with what has been written to the map of PROCESS.  */
@@ -439,8 +444,6 @@ jit_event (struct jit *jit, const struct event *event)
     on_fork (jit, event);
   else if (event->type == EVENT_COMM && event->comm.exec)
     on_exec (jit, event);
-  else if (event->type == EVENT_EXIT && main_thread)
-    forget (jit, find_link (jit, event->pid));
   else if (event->type == EVENT_MMAP
 	   && (event->mmap.flags
 	       & (DWFL_MAPPING_EXEC | DWFL_MAPPING_MAYBE_EXEC))
@@ -448,6 +451,18 @@ jit_event (struct jit *jit, const struct event *event)
 	   && event->mmap.start < event->mmap.end)
     return on_mmap (jit, event);
   return false;
+}
+
+void
+jit_exit (struct jit *jit, const struct event *event)
+{
+  if (jit->members[(uint32_t) event->pid % JIT_BIRTHS] == 0)
+    return;
+  struct jit_process **link = find_link (jit, event->pid);
+  if (*link != NULL
+      && (dwfl_of (jit, *link) == NULL
+	  || (event->maybe_lingers && event->pid == event->tid)))
+    forget (jit, link);
 }
 
 /* The mappings of a process that we have attached to come in no events.  */
@@ -465,10 +480,20 @@ find_code (Dwfl *dwfl, Dwarf_Addr address, const Dwfl_Code *known, void *arg)
 {
   struct jit *jit = arg;
   struct jit_process *process = get_process (jit, jit->sample->pid);
-  if (jit->setup->live && process->birth == 0 && process->saved == NULL
-      && !process->searched)
-    find_dump (jit, process->pid);
-  process->searched = true;
+  if (!process->searched)
+    {
+      process->searched = true;
+      if (running_since (jit->setup, process->pid, jit->sample->time) != 0)
+	jit_use_memory (process, jit->sample);
+      if (process->running.pid != 0 && process->birth == 0
+	  && process->saved == NULL)
+	{
+	  /* Any code is from before we lost track of the process.  */
+	  dwfl_forget_code (dwfl, 0, UINT64_MAX);
+	  known = NULL;
+	  find_dump (jit, process->pid);
+	}
+    }
   if (known == NULL)
     look (jit, process, jit->sample->time);
   jit_find_code (&jit->finder, process, jit->sample, dwfl, address, known);

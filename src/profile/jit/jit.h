@@ -44,6 +44,9 @@ void jit_init (struct jit *jit, const struct writer_setup *setup,
    it maps a file that the tracker should take for anonymous memory.  */
 bool jit_event (struct jit *jit, const struct event *event);
 
+/* The tracker has heard of EVENT, the exit of a thread.  */
+void jit_exit (struct jit *jit, const struct event *event);
+
 /* SAMPLE is about to be unwound in DWFL.  */
 void jit_sample (struct jit *jit, const struct event *sample, Dwfl *dwfl);
 

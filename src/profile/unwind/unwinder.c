@@ -292,6 +292,8 @@ on_event (struct sink *sink, const struct event *event)
 				     .start = event->mmap.start,
 				     .end = event->mmap.end };
       processes_update (&unwinder->processes, &plain);
+      if (event->type == EVENT_EXIT)
+	jit_exit (&unwinder->jit, event);
       unwinder->summary.lacked_descriptors
 	  = unwinder->processes.lacked_descriptors;
     }
