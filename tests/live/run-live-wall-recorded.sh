@@ -25,6 +25,14 @@ near ';start_thread;idler;blocked;.*;\[waiting\] ' "$(spent blocked)"
 exits 0 "$tool" -i perf.data -o out.folded
 [ "$(count 'waiting')" = 0 ] || fail "waits are shown without --wall"
 
+# No file has more of a thread's time than its interval.
+mkdir parts
+exits 0 "$tool" --wall -i perf.data --rotate 0.05 --only-comm idler -o parts/x.folded
+for part in parts/*; do
+  (($(awk '{ n += $NF } END { print n + 0 }' "$part") <= 51000)) ||
+    fail "a wait is not divided: $(cat "$part")"
+done
+
 # A wait then lasts until the thread's next sample.
 record -e $each
 exits 0 "$tool" --wall -i perf.data -o out.folded

@@ -57,6 +57,18 @@ class Diff(TestCase):
         self.assertEqual(self.changes({'a': 500, 'b': 3}, {'a': 500, 'b': 9}),
                          [])
 
+    def test_several_regressions(self):
+        self.assertEqual(self.changes({'a': 4500, 'b': 4400, 'c': 1000},
+                                      {'a': 9000, 'b': 8800, 'c': 1000}),
+                         [('+', 'a'), ('+', 'b')])
+
+    def test_unnamed(self):
+        build('app', '-O2', '-s')
+        self.tool(record('./app spin'), '-onew.pb.gz')
+        page = self.tool(None, '--diff=new.pb.gz', '--output-format=html',
+                         path='new.pb.gz')
+        self.assertIn(b'app+0x', page)
+
     def test_folded(self):
         self.assertEqual(
             self.diff({'m;b': 2, 'm;a': 1, 'm': 7}, {'m;c': 4, 'm;b': 3},

@@ -89,6 +89,14 @@ class Ours(TestCase):
                             'first.pb.gz')['[waiting]']
         self.assertAlmostEqual(float(flat[:-2]), waited, delta=len(stacks))
 
+    def test_options_of_the_run(self):
+        data = p.Writer().file(p.Writer().events(events()))
+        self.tool(data, '--weight=events', *outputs('first'))
+        self.said = ''
+        self.assert_read_back()
+        self.tool(None, '--wall', path='first.pb.gz', status=2)
+        self.assertIn('saved without --wall', self.said)
+
     def test_command_line_from_sysprof(self):
         command = b'/usr/bin/server --port 80'
         stream = feeder.stream(

@@ -140,4 +140,8 @@ class Rotation(TestCase):
                 tool.send_signal(signal.SIGUSR1)
                 wait_until(lambda: folded_files(directory))
 
-            self.assertEqual(len(self.live(directory, options, ask)), 2)
+            files = self.live(directory, options, ask)
+            self.assertEqual(len(files), 2)
+            # What ran just before the signal is in the first.
+            for stacks in files.values():
+                self.assertGreaterEqual(total(stacks, 'leaf_a'), 10)

@@ -34,7 +34,8 @@ struct pipeline
   enum profile_detail detail;
   /* --time can be applied only once the profile is whole.  */
   bool cuts_last;
-  uint64_t stacks; /* Those that were wanted.  */
+  uint64_t signal_time; /* Of a SIGUSR1 that the events have yet to reach.  */
+  uint64_t stacks;	/* Those that were wanted.  */
 };
 
 static struct pipeline *
@@ -173,7 +174,7 @@ rotate (struct pipeline *p, uint64_t time)
 }
 
 static void
-advance (struct pipeline *p, uint64_t time)
+rotate_if_due (struct pipeline *p, uint64_t time)
 {
   while (!p->sink.closed && timeline_due (&p->timeline, time))
     rotate (p, time);
@@ -181,10 +182,29 @@ advance (struct pipeline *p, uint64_t time)
 }
 
 static void
+advance (struct pipeline *p, uint64_t time)
+{
+  if (p->signal_time != 0 && time >= p->signal_time)
+    {
+      rotate_if_due (p, p->signal_time);
+      p->signal_time = 0;
+      if (!p->sink.closed)
+	rotate (p, 0);
+    }
+  rotate_if_due (p, time);
+}
+
+static void
 obey_signal (struct pipeline *p)
 {
-  if (signals_take_rotation () && p->timeline.started && !p->sink.closed
-      && !p->cuts_last && outputs_can_rotate (p->outputs))
+  uint64_t time = signals_take_rotation ();
+  if (time == 0 || !p->timeline.started || p->sink.closed || p->cuts_last
+      || !outputs_can_rotate (p->outputs))
+    return;
+  /* What has just happened is still on its way, and is what the user wants. */
+  if (p->source->sampling)
+    p->signal_time = time;
+  else
     rotate (p, 0);
 }
 
@@ -220,9 +240,9 @@ take_idle (struct sink *sink)
   struct pipeline *p = (struct pipeline *) sink;
   p->unwinder.sink.idle (&p->unwinder.sink);
   int64_t now = clock_ns (CLOCK_MONOTONIC);
+  obey_signal (p);
   if (p->source->sampling && now > LAG)
     advance (p, now - LAG);
-  obey_signal (p);
   check_outputs (p, p->unwinder.events != 0);
 }
 
@@ -237,7 +257,7 @@ plan_time (struct pipeline *p, const struct options *options,
     .part
     = p->cuts_last ? ALL_TIME : time_range_span (&options->time, duration),
     .interval = p->outputs->dated ? options->interval : 0,
-    .skips = !p->source->sampling,
+    .skips = !p->source->sampling && !p->source->setup.wall,
   };
 
   for (size_t i = 0; i < p->outputs->count; i++)

@@ -38,6 +38,11 @@ apply_options (struct profile *profile, const char *name,
 	       const struct options *options)
 {
   const struct filter *filter = &options->unwind.filter;
+  if (options->unwind.wall && !profile->event.wall)
+    {
+      error (0, 0, _("%s was saved without --wall, and has no waits"), name);
+      return false;
+    }
   if (time_range_given (&options->time))
     {
       if (profile->resolution == 0)

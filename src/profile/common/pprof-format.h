@@ -84,6 +84,7 @@ enum
   HEADING_RESOLUTION = 6,
   HEADING_LOST = 7,
   HEADING_FREQUENCY = 8,
+  HEADING_BY_EVENTS = 9, /* The user has asked for that weight.  */
 
   PROCESS_PID = 1,
   PROCESS_PARENT = 2,

@@ -6,12 +6,13 @@
 #include <signal.h>
 #include <string.h>
 #include <system.h>
+#include "clock.h"
 #include "signals.h"
 
 static volatile sig_atomic_t interrupts;
 static volatile sig_atomic_t stop_requested;
-static bool interrupted; /* A relaxed atomic, which orders nothing.  */
-static bool rotation;	 /* Likewise.  */
+static bool interrupted;  /* A relaxed atomic, which orders nothing.  */
+static uint64_t rotation; /* Likewise.  */
 static const char *draining_notice;
 
 static void
@@ -22,7 +23,7 @@ do_nothing (int number __attribute__ ((unused)))
 static void
 on_rotate (int number __attribute__ ((unused)))
 {
-  __atomic_store_n (&rotation, true, __ATOMIC_RELAXED);
+  __atomic_store_n (&rotation, clock_ns (CLOCK_MONOTONIC), __ATOMIC_RELAXED);
 }
 
 static void
@@ -66,11 +67,12 @@ signals_disarm (void)
 	      SA_RESTART);
 }
 
-bool
+uint64_t
 signals_take_rotation (void)
 {
-  return (__atomic_load_n (&rotation, __ATOMIC_RELAXED)
-	  && __atomic_exchange_n (&rotation, false, __ATOMIC_RELAXED));
+  return (__atomic_load_n (&rotation, __ATOMIC_RELAXED) != 0
+	      ? __atomic_exchange_n (&rotation, 0, __ATOMIC_RELAXED)
+	      : 0);
 }
 
 void

@@ -7,13 +7,15 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* Turn a closed pipe and the file size limit into errors of write, and keep
    SIGUSR1 and SIGUSR2 from ending the program.  */
 void signals_disarm (void);
 
-/* Return whether SIGUSR1 has come since the last call.  */
-bool signals_take_rotation (void);
+/* Return when SIGUSR1 has come since the last call, on the monotonic clock, or
+ * 0.  */
+uint64_t signals_take_rotation (void);
 
 /* Store in *SET the signals that end a run and leave its output finished.  */
 void signals_that_stop (sigset_t *set);

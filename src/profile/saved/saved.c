@@ -133,7 +133,7 @@ read_own_heading (struct reading *r, struct bytes message)
   profile->event.name = wire_string (wire, n.at[HEADING_EVENT]);
   profile->event.timelike = n.at[HEADING_TIMELIKE];
   profile->event.wall = n.at[HEADING_WALL];
-  if (profile->event.wall)
+  if (profile->event.wall || n.at[HEADING_BY_EVENTS])
     profile->weight = WEIGHT_EVENTS;
   profile->event.period = n.at[HEADING_PERIOD];
   profile->event.frequency = n.at[HEADING_FREQUENCY];

@@ -71,13 +71,16 @@ call_tree_clear (struct call_tree *tree)
 
 static uint32_t
 function_of (struct call_tree *tree, const struct profile *profile,
-	     uint32_t frame, int how)
+	     uint32_t frame, struct call_options how)
 {
   const struct profile_function *given
       = &profile->functions[profile->frames[frame].function];
-  bool compared = (how & CALLS_COMPARED) != 0;
+  bool compared = how.match != NULL;
   struct call_function function = {
-    .name = call_tree_text (tree, compared ? given->plain_name : given->name),
+    .name
+    = call_tree_text (tree, compared ? match_name (how.match, profile,
+						   &profile->frames[frame])
+				     : given->name),
     .file = call_tree_text (tree, given->file),
     .kind = (enum call_kind) given->kind,
     .unnamed = given->kind != FUNCTION_STOP && given->plain_name[0] == '['
@@ -88,7 +91,7 @@ function_of (struct call_tree *tree, const struct profile *profile,
 
 static uint32_t
 add_frame (struct call_tree *tree, const struct profile *profile,
-	   uint32_t index, bool inferred, int how)
+	   uint32_t index, bool inferred, struct call_options how)
 {
   const struct profile_frame *given = &profile->frames[index];
   uint32_t host = index;
@@ -104,7 +107,7 @@ add_frame (struct call_tree *tree, const struct profile *profile,
     .inline_depth = host - index,
   };
   frame.host = function_of (tree, profile, host, how);
-  if ((how & CALLS_NO_LINES) == 0)
+  if (!how.no_lines)
     {
       frame.source = call_tree_text (tree, given->source);
       frame.line = given->line;
@@ -113,7 +116,8 @@ add_frame (struct call_tree *tree, const struct profile *profile,
 }
 
 uint32_t *
-call_tree_add (struct call_tree *tree, const struct profile *profile, int how)
+call_tree_add (struct call_tree *tree, const struct profile *profile,
+	       struct call_options how)
 {
   /* Our frame for each of the profile's, as it is and as inferred, or 0.  */
   uint32_t (*known)[2] = xcalloc (profile->n_frames + 1, sizeof *known);

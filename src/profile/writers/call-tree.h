@@ -5,7 +5,7 @@
 #define PROFILE_CALL_TREE_H 1
 
 #include "../common/intern.h"
-#include "../model/profile.h"
+#include "../model/match.h"
 
 enum call_kind
 {
@@ -38,11 +38,11 @@ struct call_frame
 };
 
 /* What becomes of a profile's stacks.  */
-enum
+struct call_options
 {
-  /* Functions are told apart only by what another build has too.  */
-  CALLS_COMPARED = 1,
-  CALLS_NO_LINES = 2,
+  /* Unless NULL, functions are told apart only as they are in this too.  */
+  const struct match *match;
+  bool no_lines;
 };
 
 struct call_tree
@@ -67,10 +67,10 @@ uint32_t call_tree_text (struct call_tree *tree, const char *text);
 uint32_t call_tree_label (struct call_tree *tree, const char *name,
 			  enum call_kind kind);
 
-/* Add the stacks of PROFILE, as the CALLS_ bits of HOW say.  Return the path
+/* Add the stacks of PROFILE, as HOW says.  Return the path
    of each entry, in an array for the caller to free.  */
 uint32_t *call_tree_add (struct call_tree *tree, const struct profile *profile,
-			 int how);
+			 struct call_options how);
 
 /* Make the nodes, once all stacks are added.  */
 void call_tree_link (struct call_tree *tree);

@@ -272,7 +272,7 @@ firefox_write (FILE *out, const struct profile *profile,
   struct tables tables = { .out = out };
   struct call_tree *tree = &tables.tree;
   call_tree_init (tree);
-  uint32_t *paths = call_tree_add (tree, profile, 0);
+  uint32_t *paths = call_tree_add (tree, profile, (struct call_options){ 0 });
   call_tree_link (tree);
   tables.source_of = xcalloc (tree->functions.count, sizeof (uint32_t));
   for (uint32_t i = 0; i + 1 < tree->frames.count; i++)

@@ -332,18 +332,30 @@ write_facts (const struct page *page, const struct profile *profile,
   fputs ("},\n", out);
 }
 
+/* Add PROFILE, which is compared with OTHER unless that is NULL.  */
+static uint32_t *
+add_stacks (struct call_tree *tree, const struct profile *profile,
+	    const struct profile *other, bool no_lines)
+{
+  struct match match = { 0 };
+  if (other != NULL)
+    match_init (&match, other);
+  struct call_options how = { other != NULL ? &match : NULL, no_lines };
+  uint32_t *paths = call_tree_add (tree, profile, how);
+  match_clear (&match);
+  return paths;
+}
+
 void
 html_write (FILE *out, const struct profile *profile,
 	    const struct profile *base)
 {
   struct page page = { .out = out, .stacks.value_size = sizeof (uint32_t) };
   call_tree_init (&page.tree);
-  int how = base != NULL ? CALLS_COMPARED : 0;
-  uint32_t *paths = call_tree_add (&page.tree, profile, how);
+  uint32_t *paths = add_stacks (&page.tree, profile, base, false);
   /* The base's lines are those of another text.  */
   uint32_t *base_paths
-      = (base != NULL ? call_tree_add (&page.tree, base, how | CALLS_NO_LINES)
-		      : NULL);
+      = base != NULL ? add_stacks (&page.tree, base, profile, true) : NULL;
   call_tree_link (&page.tree);
   name_stacks (&page, profile, paths);
   if (base != NULL)

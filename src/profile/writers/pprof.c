@@ -98,6 +98,8 @@ write_own_heading (struct pprof *p)
   message_number (&p->item, HEADING_PERIOD, profile->event.period);
   message_number (&p->item, HEADING_FREQUENCY, profile->event.frequency);
   message_number (&p->item, HEADING_INLINES, profile->inlines);
+  message_number (&p->item, HEADING_BY_EVENTS,
+		  profile->weight == WEIGHT_EVENTS);
   message_number (&p->item, HEADING_RESOLUTION, profile->resolution);
   message_number (&p->item, HEADING_LOST, profile->lost);
   end_item (p, PROFILE_HEADING);

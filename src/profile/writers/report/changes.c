@@ -11,6 +11,7 @@
 #include "../../common/array.h"
 #include "../../common/clock.h"
 #include "../../common/intern.h"
+#include "../../model/match.h"
 #include "sections.h"
 
 #define MAX_CHANGES 20
@@ -69,9 +70,11 @@ struct comparison
   const struct profile *profiles[N_SIDES];
   struct amount wholes[N_SIDES];
   struct intern keys;
+  struct match match; /* Of the other side than is being measured.  */
   struct change *changes;
   size_t count;
   bool same_work;
+  bool anchored; /* Some function has surely not followed the whole.  */
 };
 
 static struct amount
@@ -92,23 +95,6 @@ add (struct amount *sum, struct amount amount)
   sum->variance += amount.variance;
 }
 
-/* Return the build ID of the file that holds FRAME of PROFILE, or "".  */
-static const char *
-build_id_of (const struct profile *profile, const struct profile_frame *frame)
-{
-  uint32_t mapping = profile->locations[frame->location].mapping;
-  return mapping != NO_INDEX ? profile->mappings[mapping].build_id : "";
-}
-
-static bool
-has_build (const struct profile *profile, const char *build_id)
-{
-  for (size_t i = 0; i < profile->n_mappings && build_id[0] != '\0'; i++)
-    if (strcmp (profile->mappings[i].build_id, build_id) == 0)
-      return true;
-  return false;
-}
-
 /* Return the change that FRAME of SIDE belongs to in STATE.  */
 static uint32_t
 find_change (struct comparison *c, int side, const struct profile_frame *frame,
@@ -116,10 +102,7 @@ find_change (struct comparison *c, int side, const struct profile_frame *frame,
 {
   const struct profile *profile = c->profiles[side];
   struct profile_function function = profile->functions[frame->function];
-  /* A start means nothing in another build.  */
-  if (function.name != function.plain_name
-      && !has_build (c->profiles[!side], build_id_of (profile, frame)))
-    function.name = function.plain_name;
+  function.name = match_name (&c->match, profile, frame);
 
   char *key = xasprintf ("%d %d %s", state, function.kind == FUNCTION_KERNEL,
 			 function.name);
@@ -150,6 +133,7 @@ static void
 measure (struct comparison *c, int side)
 {
   const struct profile *profile = c->profiles[side];
+  match_init (&c->match, c->profiles[!side]);
   /* For each frame and state, its change plus 1.  */
   uint32_t (*known)[N_THREAD_STATES]
       = xcalloc (profile->n_frames + 1, sizeof *known);
@@ -177,6 +161,7 @@ measure (struct comparison *c, int side)
 	}
     }
   free (known);
+  match_clear (&c->match);
 }
 
 /* Return whether AMOUNTS differ by so many standard ERRORS, with the old one
@@ -206,16 +191,20 @@ well_sampled (struct amount amount)
 }
 
 static bool
-did_same_work (const struct comparison *c)
+did_same_work (struct comparison *c)
 {
-  double steady = 0;
+  double steady = 0, whole = c->wholes[NEW].weight;
   for (size_t i = 0; i < c->count; i++)
     {
       const struct amount *self = c->changes[i].amounts[SELF];
       double old = self[OLD].weight, new = self[NEW].weight;
       if (well_sampled (self[OLD]) && well_sampled (self[NEW])
 	  && fabs (new - old) < LEAST_OF_ITSELF * MAX (old, new))
-	steady += old;
+	{
+	  steady += old;
+	  c->anchored
+	      |= differ (self, whole / c->wholes[OLD].weight, whole, ERRORS);
+	}
     }
   return (steady >= ANCHOR_SHARE
 			* MIN (c->wholes[OLD].weight, c->wholes[NEW].weight));
@@ -232,7 +221,8 @@ judge (const struct comparison *c, struct change *change, int measure)
   change->size = (amounts[NEW].weight
 		  - (c->same_work ? 1 : scale) * amounts[OLD].weight);
 
-  /* If both did the same work, it also has to differ from the rest.  */
+  /* If both seem to have done the same work, it also has to differ from the
+   * rest, unless that is beyond doubt.  */
   double old_rest = c->wholes[OLD].weight - amounts[OLD].weight;
   double new_rest = whole - amounts[NEW].weight;
   if (!c->same_work)
@@ -240,7 +230,8 @@ judge (const struct comparison *c, struct change *change, int measure)
   else
     change->real
 	= (differ (amounts, 1, whole, ERRORS) && old_rest > 0 && new_rest > 0
-	   && differ (amounts, new_rest / old_rest, whole, FEWER_ERRORS));
+	   && ((c->anchored && measure == SELF)
+	       || differ (amounts, new_rest / old_rest, whole, FEWER_ERRORS)));
 }
 
 static int
