@@ -112,7 +112,7 @@ class Memory(TestCase):
         if SANITIZED:
             return
 
-        for name in ('folded', 'pprof', 'html', 'report'):
+        for name in ('folded', 'pprof', 'html', 'report', 'firefox'):
             partial = 0
             for megabytes in range(6, 100, 4):
                 with start('-iinput', f'--output-format={name}',
@@ -126,7 +126,7 @@ class Memory(TestCase):
                 self.assertIn(b'out of memory', said)
                 if partial == 0 and tool.returncode == 2:
                     continue
-                self.assertEqual(tool.returncode, 1, said)
+                self.assertEqual(tool.returncode, 1, (name, megabytes, said))
                 self.assertNotEqual(out, b'')
                 if name == 'folded':
                     self.assertIn(b': %d samples' % total(stacks_of(out)),

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <system.h>
 #include "../common/array.h"
+#include "../common/memory.h"
 #include "../names/names.h"
 #include "gather.h"
 #include "lives.h"
@@ -19,6 +20,8 @@ struct gather
   struct lives lives;
   struct draft *draft; /* Its frames have the numbers that NAMES gives.  */
   struct ids frames;
+  /* How many frames the entries have, and for how many there is a reserve.  */
+  size_t all_frames, reserved_frames;
 };
 
 static void
@@ -27,6 +30,7 @@ start_draft (struct gather *gather)
   struct draft *draft = gather->draft = draft_new ();
   struct profile *profile = &draft->profile;
   profile->resolution = gather->detail == DETAIL_TIMES;
+  gather->all_frames = 0;
   if (gather->detail == DETAIL_FUNCTIONS)
     APPENDED (profile->processes, profile->n_processes)
 	= (struct profile_process){ .parent = NO_INDEX,
@@ -70,6 +74,21 @@ thread_of (struct gather *gather, const struct stack *stack)
 		       stack->event->tid, name);
 }
 
+/* The formats that have times make a tree of all stacks.  That takes at most
+   this much for each frame, and as much as a few frames for each entry.  */
+#define TREE_BYTES 40
+#define ENTRY_FRAMES 8
+
+static void
+reserve_for_entry (struct gather *gather)
+{
+  gather->all_frames += gather->frames.count + ENTRY_FRAMES;
+  if (gather->all_frames <= gather->reserved_frames)
+    return;
+  gather->reserved_frames = gather->all_frames + gather->all_frames / 8;
+  memory_reserve (gather->reserved_frames * TREE_BYTES);
+}
+
 static void
 take_stack (struct writer *writer, const struct stack *stack)
 {
@@ -79,6 +98,7 @@ take_stack (struct writer *writer, const struct stack *stack)
   if (draft->profile.n_entries == 0)
     describe_event (draft, &event->sample);
 
+  size_t entries = draft->profile.n_entries;
   gather->frames.count = 0;
   size_t inferred = names_frames (&gather->names, stack, &gather->frames);
   struct profile_sample sample = {
@@ -93,6 +113,8 @@ take_stack (struct writer *writer, const struct stack *stack)
   if (gather->names.setup->wall)
     sample.time -= MIN (sample.time, event->sample.period);
   draft_sample (draft, sample);
+  if (gather->detail == DETAIL_TIMES && draft->profile.n_entries > entries)
+    reserve_for_entry (gather);
 }
 
 /* What is copied from the tables of names to a draft.  */

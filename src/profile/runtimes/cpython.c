@@ -50,7 +50,8 @@ const struct runtime cpython_runtime = {
   .files = { "python", "python[0-9]*", "libpython[0-9]*" },
   .hosts_others = true,
   .setting = { "PYTHONPERFSUPPORT", "1", false },
-  .callers_advice = N_ ("Python's trampolines are known by /tmp/perf-PID.map: "
-			"keep that, or sample live."),
+  .callers_advice
+  = N_ ("The trampolines of -X perf and PYTHONPERFSUPPORT are known "
+	"by\n/tmp/perf-PID.map: keep that, or sample live."),
   .describe = describe,
 };
