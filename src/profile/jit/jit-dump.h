@@ -1,8 +1,8 @@
 /* Following a jitdump, in which a JIT compiler saves its code.
-   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifndef _JIT_DUMP_H
-#define _JIT_DUMP_H 1
+#ifndef PROFILE_JIT_DUMP_H
+#define PROFILE_JIT_DUMP_H 1
 
 #include <time.h>
 #include "jit-map.h"

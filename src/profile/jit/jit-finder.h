@@ -1,8 +1,8 @@
 /* Telling the tracker of the generated code that it meets.
-   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifndef _JIT_FINDER_H
-#define _JIT_FINDER_H 1
+#ifndef PROFILE_JIT_FINDER_H
+#define PROFILE_JIT_FINDER_H 1
 
 #include "../common/writer.h"
 #include "jit-file.h"

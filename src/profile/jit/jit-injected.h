@@ -1,8 +1,8 @@
 /* The files that perf inject --jit makes, one for each function.
-   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifndef _JIT_INJECTED_H
-#define _JIT_INJECTED_H 1
+#ifndef PROFILE_JIT_INJECTED_H
+#define PROFILE_JIT_INJECTED_H 1
 
 #include ELFUTILS_HEADER (dwfl)
 

@@ -1,8 +1,8 @@
 /* What is known of the generated code of one process.
-   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifndef _JIT_PROCESS_H
-#define _JIT_PROCESS_H 1
+#ifndef PROFILE_JIT_PROCESS_H
+#define PROFILE_JIT_PROCESS_H 1
 
 #include "../runtimes/runtime.h"
 #include "jit-dump.h"

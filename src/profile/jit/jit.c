@@ -5,201 +5,16 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <libeu.h>
 #include <system.h>
-#include "../common/clock.h"
-#include "../common/dates.h"
 #include "../common/text.h"
 #include "jit-injected.h"
+#include "jit-look.h"
 #include "jit.h"
 
 #define MAX_PROCESSES 1024
 #define MAX_ANCESTORS 16
-
-/* An open map outlasts its container.  Others are opened for each look.  */
-#define MAX_OPEN_FILES 16
-
-/* How long, in nanoseconds of the recording, to wait for the next look at a
-   map that is not open.  An open one is looked at for each sample.  */
-#define REOPEN_INTERVAL (20 * MILLISECOND)
-
-/* An address that had no name at TIME.  */
-struct question
-{
-  uint64_t time;
-  uint32_t ticket; /* 0 once it is answered.  */
-};
-
-static Dwfl *
-dwfl_of (const struct jit *jit, const struct jit_process *process)
-{
-  return (process->ended ? NULL
-			 : dwfl_process_tracker_find_pid (
-			     jit->tracker, process->pid, NULL, NULL));
-}
-
-static void
-close_file (struct jit *jit, struct jit_process *process)
-{
-  if (process->fd < 0)
-    return;
-  close (process->fd);
-  process->fd = -1;
-  jit->open_files--;
-}
-
-/* Return a date before which PROCESS did not exist, or 0.  */
-static int64_t
-birth_date (const struct writer_setup *setup,
-	    const struct jit_process *process)
-{
-  /* The clock says nothing of an earlier boot.  */
-  if (!setup->this_kernel
-      || (setup->start_time != 0 && setup->start_time < date_of_boot ()))
-    return 0;
-  int64_t date = date_at_earliest (setup->clock, process->birth);
-  return date <= clock_ns (CLOCK_REALTIME) ? date : 0;
-}
-
-/* Return when PID started, if the process that had it at TIME still runs, and
-   otherwise 0.  A pipe can carry an old recording, and a PID can pass on.  */
-static int64_t
-running_since (const struct writer_setup *setup, pid_t pid, uint64_t time)
-{
-  int64_t started = setup->live ? date_of_process (pid) : 0;
-  int64_t seen = started == 0 ? 0 : date_at_latest (setup->clock, time);
-  return seen == 0 || started <= seen ? started : 0;
-}
-
-static void
-open_file (struct jit *jit, struct jit_process *process)
-{
-  int64_t started
-      = running_since (jit->setup, process->pid, process->look_time);
-  process->fd = jit_file_open (process->pid, started != 0);
-  if (process->fd < 0)
-    return;
-  jit->open_files++;
-  if (process->born == 0)
-    process->born = started ?: birth_date (jit->setup, process);
-}
-
-/* Catch up with what has been written to the map of PROCESS.  */
-static void
-look_at_map (struct jit *jit, struct jit_process *process, uint64_t time)
-{
-  uint64_t interval = process->fd < 0 ? REOPEN_INTERVAL : 1;
-  if (!(jit->setup->this_machine || jit->setup->live) || process->ended
-      || process->reader.too_large
-      || (process->looked && time - process->look_time < interval))
-    return;
-  process->looked = true;
-  process->look_time = time;
-
-  if (process->fd < 0)
-    open_file (jit, process);
-  if (process->fd < 0)
-    return;
-
-  struct stat st = { 0 };
-  if (fstat (process->fd, &st) == 0)
-    process->updates
-	+= jit_reader_update (&process->reader, dwfl_of (jit, process),
-			      process->fd, &st, process->pid, process->born);
-  /* Another file may have replaced one that is deleted.  */
-  if (st.st_nlink == 0 || jit->open_files > MAX_OPEN_FILES)
-    close_file (jit, process);
-}
-
-/* Return the name that the files of PROCESS have for ADDRESS, and set *OFFSET.
-   DWFL, if not NULL, is asked too.  Unless GROWING, a last line of a map
-   counts without its newline.  */
-static const char *
-find_name (struct jit_process *process, Dwfl *dwfl, uint64_t address,
-	   bool growing, uint64_t *offset)
-{
-  for (struct jit_process *p = process; !growing && p != NULL;
-       p = giver (p, address))
-    {
-      const char *name = jit_reader_last (&p->reader, address, offset);
-      if (name != NULL)
-	return name;
-      if (jit_map_find (p->reader.map, address) != NULL)
-	break;
-    }
-
-  Dwfl_Code code = { .size = sizeof code };
-  if (dwfl_code_info (dwfl, address, &code) == 0 && code.name != NULL)
-    {
-      *offset = address - (code.whole ?: code.start);
-      return code.name;
-    }
-  const struct jit_range *range = find_range (&process, address);
-  if (range == NULL || range->name[0] == '\0' || is_injected (process, range))
-    return NULL;
-  *offset = address - range->entry;
-  return range->name;
-}
-
-static void
-try_question (struct jit *jit, struct jit_process *process, uint32_t index)
-{
-  const uint64_t *address = intern_key (&process->questions, index);
-  struct question *question = intern_value (&process->questions, index);
-  uint64_t offset;
-  const char *name = question->ticket == 0
-			 ? NULL
-			 : find_name (process, NULL, *address, false, &offset);
-  if (name != NULL)
-    {
-      jit->answer (jit->arg, question->ticket, name);
-      question->ticket = 0;
-    }
-}
-
-/* Bring the jitdump of PROCESS up to TIME.  Some are written long after the
-   fact, so on the way name each address by what was there when it was met.  */
-static void
-look_at_dump (struct jit *jit, struct jit_process *process, uint64_t time)
-{
-  if (process->dump == NULL || process->ended)
-    return;
-  Dwfl *dwfl = dwfl_of (jit, process);
-  for (; process->answered < process->questions.count; process->answered++)
-    {
-      const struct question *question
-	  = intern_value (&process->questions, process->answered);
-      if (!jit_dump_advance (process->dump, process->saved, dwfl,
-			     question->time, &process->updates))
-	return;
-      if (jit_map_find (process->saved,
-			*(const uint64_t *) intern_key (&process->questions,
-							process->answered))
-	  != NULL)
-	try_question (jit, process, process->answered);
-    }
-  jit_dump_advance (process->dump, process->saved, dwfl, time,
-		    &process->updates);
-}
-
-/* Catch up with the files of PROCESS and its ancestors.  Returns the sum of
-   their updates.  */
-static uint64_t
-look (struct jit *jit, struct jit_process *process, uint64_t time)
-{
-  uint64_t updates = 0;
-  for (; process != NULL; process = process->parent)
-    {
-      look_at_map (jit, process, time);
-      if (process->dump_time != time)
-	look_at_dump (jit, process, time);
-      process->dump_time = time;
-      updates += process->updates;
-    }
-  return updates;
-}
 
 /* Return the link to PID's entry, or else the null link at the end.  */
 static struct jit_process **
@@ -221,31 +36,6 @@ add_region (struct jit_process *process, struct region region)
     process->regions
 	= xrealloc (process->regions, (2 * count + 1) * sizeof region);
   process->regions[process->n_regions++] = region;
-}
-
-/* Answer what can be of the questions about PROCESS, and drop the rest.  */
-static void
-settle (struct jit *jit, struct jit_process *process)
-{
-  if (process->questions.count != 0 || process->references > 1)
-    {
-      for (struct jit_process *p = process; p != NULL; p = p->parent)
-	{
-	  p->looked = false;
-	  p->dump_time = 0;
-	}
-      look (jit, process, jit->now);
-    }
-  for (uint32_t i = 0; i < process->questions.count; i++)
-    try_question (jit, process, i);
-  intern_clear (&process->questions);
-  process->answered = 0;
-
-  if (process->reader.stale && process->version != 0 && !process->warned)
-    error (0, 0,
-	   _("/tmp/perf-%d.map is older than its process, and was not used"),
-	   (int) process->pid);
-  process->warned |= process->reader.stale && process->version != 0;
 }
 
 static void
@@ -273,9 +63,9 @@ forget (struct jit *jit, struct jit_process **link)
   *link = process->next;
   jit->count--;
   jit->members[(uint32_t) process->pid % JIT_BIRTHS]--;
-  settle (jit, process);
+  jit_settle_process (jit, process);
   process->ended = true;
-  close_file (jit, process);
+  jit_close_map (jit, process);
   release (process);
 }
 
@@ -427,7 +217,7 @@ on_mmap (struct jit *jit, const struct event *event)
 		  (struct region){ event->mmap.start, event->mmap.end });
       /* By its first sample in such code, a container may be gone.  */
       if (jit->setup->live)
-	look_at_map (jit, process, event->time);
+	jit_look_at_map (jit, process, event->time);
     }
   else if (jit_file_is_dump (name))
     on_dump (jit, event);
@@ -483,7 +273,7 @@ find_code (Dwfl *dwfl, Dwarf_Addr address, const Dwfl_Code *known, void *arg)
   if (!process->searched)
     {
       process->searched = true;
-      if (running_since (jit->setup, process->pid, jit->sample->time) != 0)
+      if (jit_running_since (jit->setup, process->pid, jit->sample->time) != 0)
 	jit_use_memory (process, jit->sample);
       if (process->running.pid != 0 && process->birth == 0
 	  && process->saved == NULL)
@@ -495,7 +285,7 @@ find_code (Dwfl *dwfl, Dwarf_Addr address, const Dwfl_Code *known, void *arg)
 	}
     }
   if (known == NULL)
-    look (jit, process, jit->sample->time);
+    jit_look (jit, process, jit->sample->time);
   jit_find_code (&jit->finder, process, jit->sample, dwfl, address, known);
 }
 
@@ -520,7 +310,7 @@ jit_sample (struct jit *jit, const struct event *sample, Dwfl *dwfl)
   struct jit_process *process = get_process (jit, sample->pid);
   if (process->reported == 0 && process->check_time == 0)
     return;
-  look (jit, process, sample->time);
+  jit_look (jit, process, sample->time);
   jit_age_code (process, sample, dwfl);
 }
 
@@ -528,7 +318,7 @@ uint64_t
 jit_refresh (struct jit *jit, const struct event *sample, uint64_t generation)
 {
   struct jit_process *process = get_process (jit, sample->pid);
-  uint64_t updates = look (jit, process, sample->time);
+  uint64_t updates = jit_look (jit, process, sample->time);
   if (process->version == 0 || process->generation != generation
       || process->updates_seen != updates)
     process->version = ++jit->last_version;
@@ -543,7 +333,8 @@ jit_find (struct jit *jit, const struct event *sample, uint64_t address,
 {
   jit->sample = sample;
   struct jit_process *process = get_process (jit, sample->pid);
-  return find_name (process, dwfl_of (jit, process), address, patient, offset);
+  return jit_find_name (process, dwfl_of (jit, process), address, patient,
+			offset);
 }
 
 char *
@@ -571,7 +362,7 @@ jit_settle (struct jit *jit)
 {
   for (struct jit_process *p = jit->processes; p != NULL; p = p->next)
     {
-      settle (jit, p);
+      jit_settle_process (jit, p);
       p->version = 0;
     }
 }

@@ -4,37 +4,7 @@
 #ifndef PROFILE_JIT_H
 #define PROFILE_JIT_H 1
 
-#include "jit-finder.h"
-
-#define JIT_BIRTHS 4096
-
-/* The generated code of all processes.  */
-struct jit
-{
-  const struct writer_setup *setup;
-  Dwfl_Process_Tracker *tracker;
-  struct jit_finder finder;
-  const struct event *sample; /* The one that is being unwound or named.  */
-  uint64_t now;
-
-  /* Takes the answers to jit_ask_later.  Whoever asks sets this.  */
-  void (*answer) (void *arg, uint32_t ticket, const char *name);
-  void *arg;
-
-  struct jit_process *processes; /* The last one used comes first.  */
-  size_t count;
-  uint16_t
-      members[JIT_BIRTHS]; /* How many of those have each PID, modulo that.  */
-  size_t open_files;
-  uint64_t last_version;
-  /* When the latest processes began, by PID.  A map that is older than that
-     is of an earlier process.  */
-  struct jit_birth
-  {
-    pid_t pid;
-    uint64_t time;
-  } births[JIT_BIRTHS];
-};
+#include "jit-state.h"
 
 /* Start JIT, which must not move, and have it feed TRACKER.  */
 void jit_init (struct jit *jit, const struct writer_setup *setup,

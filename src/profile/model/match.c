@@ -1,9 +1,7 @@
 /* The names by which the functions of two profiles are matched.
-   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifdef HAVE_CONFIG_H
-# include <config.h>
-#endif
+#include <config.h>
 
 #include <string.h>
 #include "match.h"

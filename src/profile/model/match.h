@@ -1,8 +1,8 @@
 /* The names by which the functions of two profiles are matched.
-   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifndef _MATCH_H
-#define _MATCH_H 1
+#ifndef PROFILE_MATCH_H
+#define PROFILE_MATCH_H 1
 
 #include "../common/intern.h"
 #include "profile.h"

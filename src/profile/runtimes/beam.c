@@ -1,9 +1,7 @@
 /* BEAM, where each Erlang process has a stack of its own.
-   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifdef HAVE_CONFIG_H
-# include <config.h>
-#endif
+#include <config.h>
 
 #include <system.h>
 #include "runtime.h"

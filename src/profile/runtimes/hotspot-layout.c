@@ -1,9 +1,7 @@
 /* Where a running HotSpot keeps what is known of its code.
-   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifdef HAVE_CONFIG_H
-# include <config.h>
-#endif
+#include <config.h>
 
 #include <fnmatch.h>
 #include <system.h>

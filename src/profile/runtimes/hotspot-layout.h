@@ -1,8 +1,8 @@
 /* Where a running HotSpot keeps what is known of its code.
-   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifndef _HOTSPOT_LAYOUT_H
-#define _HOTSPOT_LAYOUT_H 1
+#ifndef PROFILE_HOTSPOT_LAYOUT_H
+#define PROFILE_HOTSPOT_LAYOUT_H 1
 
 #include "runtime.h"
 

@@ -1,8 +1,8 @@
 /* What is particular to each language runtime that generates code.
-   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifndef _RUNTIME_H
-#define _RUNTIME_H 1
+#ifndef PROFILE_RUNTIME_H
+#define PROFILE_RUNTIME_H 1
 
 #include <sys/param.h>
 #include "../common/gaps.h"

@@ -1,8 +1,8 @@
 /* Crossing generated code whose frame size only the stack shows.
-   SPDX-License-Identifier: GPL-2.0-or-later OR LGPL-3.0-or-later  */
+   SPDX-License-Identifier: GPL-3.0-or-later  */
 
-#ifndef _HIDDEN_FRAME_H
-#define _HIDDEN_FRAME_H 1
+#ifndef PROFILE_HIDDEN_FRAME_H
+#define PROFILE_HIDDEN_FRAME_H 1
 
 #include "../runtimes/runtime.h"
 
