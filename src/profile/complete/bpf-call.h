@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <linux/bpf.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -58,7 +59,7 @@ program_load (int type, const char *name, const struct bpf_insn *code,
   attr.insn_cnt = count;
   attr.insns = (uintptr_t) code;
   attr.license = (uintptr_t) "GPL";
-  memcpy (attr.prog_name, name, strnlen (name, sizeof attr.prog_name - 1));
+  snprintf (attr.prog_name, sizeof attr.prog_name, "%s", name);
   return bpf (BPF_PROG_LOAD, &attr);
 }
 
