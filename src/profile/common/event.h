@@ -113,6 +113,7 @@ struct event
   /* A frame of a Sysprof stream that a capture takes as it is, or NULL.  */
   const void *frame;
   size_t frame_size;
+  bool maybe_lingers; /* Other threads may go on unseen after EVENT_EXIT.  */
   union
   {
     struct sample sample;
@@ -132,7 +133,6 @@ struct event
       /* The source cannot tell the child, or the parent, from a thread.  */
       bool maybe_threads;
     } parent;		/* Of EVENT_FORK.  */
-    bool maybe_lingers; /* Other threads may go on unseen after EVENT_EXIT.  */
     enum thread_state entered; /* By EVENT_SWITCH.  */
     struct
     {
