@@ -132,7 +132,7 @@ struct event
       pid_t tid;
       /* The source cannot tell the child, or the parent, from a thread.  */
       bool maybe_threads;
-    } parent;		/* Of EVENT_FORK.  */
+    } parent;		       /* Of EVENT_FORK.  */
     enum thread_state entered; /* By EVENT_SWITCH.  */
     struct
     {
