@@ -8,11 +8,16 @@
 need_bpf
 compile callers -pthread
 
+# Print how many stacks the summary owns up to.  That depends on how soon a busy
+# machine lets the tool run.
+crowded() { awk '/cut for lack of room/ { n = $1 } END { print n + 0 }' err; }
+
 # exact DEPTH ARGUMENT...
 exact() {
   exits 0 "$tool" -o out.folded "${@:2}"
   share 100 "$(truth "$1")" "$completed"
-  (($(count "$cut") * 200 <= $(count leaf_))) || fail "$(count "$cut") are cut"
+  ((($(count "$cut") - $(crowded)) * 200 <= $(count leaf_))) ||
+    fail "$(count "$cut") are cut"
   ! grep inferred err || fail "frames were inferred"
 }
 
@@ -21,7 +26,7 @@ exact 80 -- ./callers spin 20 20 200
 exact 80 -- ./callers sleep 200 200 100
 exact 80 -- ./callers pair 300 300 150
 exact 80 --no-stitch -- ./callers pool 300 300 200
-exact 1000 -F 200 -- ./callers spin 300 300 200 1000
+exact 1000 -F 200 -- ./callers spin 300 300 400 1000
 
 # Past the limit, and with the plain copy alone, a stack is cut.  A page that
 # the kernel is moving cannot be copied, and ends one sooner.
@@ -43,3 +48,10 @@ exits 0 "$tool" -e cpu-clock -F 8000 --stack-size 64K -o out.folded -- sh -c "
   ./callers spin 30 30 50"
 (($(lost) > 0)) || fail "no sample was lost"
 share 100 "$(truth 80)" "$completed"
+
+# Copies that found the buffer full are counted, and not blamed on their size.
+exits 0 "$tool" -F 200 -o out.folded -- sh -c "
+  kill -STOP \$PPID; ./callers spin 300 300 300 1000; kill -CONT \$PPID"
+(($(crowded) >= 20 && $(crowded) >= $(count "$cut"))) ||
+  fail "$(count "$cut") are cut"
+! grep -e --stack-size err || fail "a larger copy is advised"

@@ -58,8 +58,10 @@ share 90 ';main.grow;(main.recurse;)+runtime.morestack.*;runtime.copystack' \
 # pointer alone.  Otherwise the stack stops.
 exits 0 without_bpf "$tool" -e cpu-clock:u -F 4000 -o out.folded -- ./switches 60
 all c_second "$main;main.second;$to_c"
-share 100 '^switches;\[no unwind info\];runtime.asmcgocall[^;]*;c_first ' \
-  ';c_first '
+# c_first has it intact in its first and last instructions.
+stopped='^switches;\[no unwind info\];runtime.asmcgocall[^;]*'
+share 90 "$stopped;c_first " ';c_first '
+share 100 "($stopped|;main.first;$to_c);c_first " ';c_first '
 says "Go's runtime switches stacks"
 
 # A thread-local variable in C moves the one in which Go has its goroutine.

@@ -49,6 +49,7 @@ struct deep_copy
   uint32_t process; /* Its key for a hint.  */
   uint32_t size;    /* How much it tried to copy, or 0 if it knew the end.  */
   Dwfl_Other_Stacks *others; /* Or NULL.  */
+  bool no_room; /* So the sample has less than the program would give it.  */
 };
 
 struct sample

@@ -141,6 +141,7 @@ capture (struct completer *completer, struct event *event,
 {
   struct sample *sample = &event->sample;
   struct stack_copy *stack = capture->attachment;
+  sample->deep.no_room = stack == NULL;
   if (stack == NULL || sample->user.n_regs == 0)
     return;
   int part = stack->parts[PART_SIGNAL].size != 0 ? PART_SIGNAL : PART_MAIN;
@@ -154,11 +155,12 @@ capture (struct completer *completer, struct event *event,
   sample->user.stack = own.bytes;
   sample->user.stack_size = MIN (own.size, most);
   sample->short_copy = own.size < asked;
-  sample->deep = (struct deep_copy){
-    stack->process, guessed && own.size <= most ? asked : 0,
-    take_others ((struct bpf_copy *) completer, stack, part,
-		 most - sample->user.stack_size)
-  };
+  sample->deep
+      = (struct deep_copy){ stack->process,
+			    guessed && own.size <= most ? asked : 0,
+			    take_others ((struct bpf_copy *) completer, stack,
+					 part, most - sample->user.stack_size),
+			    own.size > most };
   /* Get a hint before many more copies are made without.  */
   capture->urgent = guessed && asked == MAX_DEEP_COPY;
 }

@@ -291,6 +291,11 @@ summary_advise_on (FILE *out, const struct summary *summary,
   switch (reason)
     {
     case DWFL_STOP_TRUNCATED:
+      if (summary->crowded_copies != 0)
+	fprintf (out,
+		 _("%" PRIu64 " stacks were cut for lack of room for their "
+			      "copies: lower -F.\n"),
+		 summary->crowded_copies);
       if (start_advice (out, summary, summary->full_copies))
 	advise_on_cut (out, summary, source);
       advise (out, summary, summary->short_copies,

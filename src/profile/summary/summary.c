@@ -75,7 +75,9 @@ count_cut (struct summary *summary, const struct stack *stack)
   bool elsewhere
       = (stack->depth != 0
 	 && stack->details[stack->depth - 1].sp - stack->details[0].sp > size);
-  if (size != 0 && (sample->short_copy || elsewhere))
+  if (size != 0 && sample->deep.no_room)
+    summary->crowded_copies++;
+  else if (size != 0 && (sample->short_copy || elsewhere))
     summary->short_copies++;
   else if (size != 0)
     {

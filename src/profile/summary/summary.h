@@ -36,8 +36,9 @@ struct summary
   uint64_t stops[DWFL_STOP_CALLBACK];
   uint64_t origins[N_ORIGINS];
 
-  /* Of the truncated stacks with a copy, those whose copy was as large as it
-     could be, and the others.  */
+  /* Of the truncated stacks with a copy, those for whose rest we had no room,
+     those whose copy was as large as it could be, and the others.  */
+  uint64_t crowded_copies;
   uint64_t full_copies;
   uint64_t short_copies;
   size_t largest_full_copy;
