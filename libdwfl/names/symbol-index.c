@@ -57,8 +57,8 @@ static size_t
 add_runs (Dwfl_Module *mod, int first, int end, struct symbol_run runs[2],
 	  struct symbol_entry *entries, struct symbol_entry *spare)
 {
-  runs[0] = (struct symbol_run){ entries, 0 };
-  runs[1] = (struct symbol_run){ spare, 0 };
+  runs[0] = (struct symbol_run){ .entries = entries };
+  runs[1] = (struct symbol_run){ .entries = spare };
   for (int ndx = first; ndx < end; ndx++)
     {
       GElf_Sym sym;
@@ -88,6 +88,26 @@ add_runs (Dwfl_Module *mod, int first, int end, struct symbol_run runs[2],
   return runs[0].count + runs[1].count;
 }
 
+/* Give RUN buckets for about two entries each, at FIRSTS.  Return the end of
+   what that took, which is at most two more than half its count.  */
+static uint32_t *
+add_buckets (struct symbol_run *run, uint32_t *firsts)
+{
+  if (run->count == 0)
+    return firsts;
+  GElf_Addr low = run->entries[0].value;
+  GElf_Addr span = run->entries[run->count - 1].value - low;
+  while (span >> run->shift > run->count / 2)
+    run->shift++;
+
+  run->firsts = firsts;
+  for (size_t i = 0; i < run->count; i++)
+    while (run->buckets <= (run->entries[i].value - low) >> run->shift)
+      firsts[run->buckets++] = i;
+  firsts[run->buckets] = run->count;
+  return firsts + run->buckets + 1;
+}
+
 Dwfl_Error internal_function
 __libdwfl_index_symbols (struct symbol_index *index, Dwfl_Module *mod)
 {
@@ -99,14 +119,17 @@ __libdwfl_index_symbols (struct symbol_index *index, Dwfl_Module *mod)
     return DWFL_E_NOMEM;
 
   struct symbol_entry *spare = calloc (count + 1, sizeof *spare);
-  if (spare != NULL
-      && (index->entries = calloc (count + 1, sizeof *spare)) != NULL)
+  size_t bytes = count * sizeof *spare + (count / 2 + 8) * sizeof (uint32_t);
+  if (spare != NULL && (index->entries = malloc (bytes)) != NULL)
     {
       size_t used = add_runs (mod, first_global ?: 1, count, index->runs[0],
 			      index->entries, spare);
       add_runs (mod, 1, MIN (first_global, count), index->runs[1],
 		index->entries + used, spare);
-      index->bytes = count * sizeof *spare;
+      uint32_t *firsts = (uint32_t *) (index->entries + count);
+      for (int i = 0; i < 4; i++)
+	firsts = add_buckets (&index->runs[i / 2][i % 2], firsts);
+      index->bytes = bytes;
     }
   free (spare);
   return index->entries != NULL ? DWFL_E_NOERROR : DWFL_E_NOMEM;

@@ -20,6 +20,11 @@ struct symbol_run
 {
   struct symbol_entry *entries;
   size_t count;
+  /* The values from the first one up are divided into BUCKETS of 1 << SHIFT.
+     This has the index of the first entry in or above each, and then COUNT. */
+  uint32_t *firsts;
+  size_t buckets;
+  int shift;
 };
 
 /* This points into no file, and so serves every module with the same symbol
@@ -29,7 +34,7 @@ struct symbol_index
   /* By whether they are local, and by whether they stay where they are when
      the file is loaded elsewhere.  */
   struct symbol_run runs[2][2];
-  struct symbol_entry *entries; /* Of all runs, malloc'd.  */
+  struct symbol_entry *entries; /* Of all runs, malloc'd with their FIRSTS.  */
   size_t bytes;
 };
 

@@ -61,24 +61,21 @@ collect (struct symbol_query *query, const struct symbol_run *run,
   if (query->addr < bias && bias < (GElf_Addr) INT64_MAX)
     return;
   GElf_Addr addr = query->addr - bias;
-  size_t low = 0;
-  for (size_t count = run->count; count > 0; count /= 2)
-    {
-      /* Each step would wait for memory, so fetch both of the next ones.  */
-      size_t rest = count - count / 2;
-      __builtin_prefetch (run->entries + low + count / 4);
-      __builtin_prefetch (run->entries + low + rest + count / 4);
-      low += run->entries[low + count / 2].value <= addr ? rest : 0;
-    }
-  if (low == 0)
+  if (run->count == 0 || addr < run->entries[0].value)
     return;
+  const uint32_t *bucket = &run->firsts[MIN (
+      (addr - run->entries[0].value) >> run->shift, run->buckets - 1)];
+  size_t low = bucket[0];
+  for (size_t count = bucket[1] - low; count > 0; count /= 2)
+    low += run->entries[low + count / 2].value <= addr ? count - count / 2 : 0;
 
   GElf_Addr max_end = run->entries[low - 1].max_end;
+  bool labels_count = max_end + bias >= query->min_label;
   query->min_label = MAX (query->min_label, max_end + bias);
   for (size_t i = low; i-- > 0;)
     {
       const struct symbol_entry *entry = &run->entries[i];
-      if (entry->max_end <= addr && entry->value != max_end)
+      if (entry->max_end <= addr && !(entry->value == max_end && labels_count))
 	break;
       struct found_symbol symbol;
       if (list->count > 0 && entry->max_end > addr)
