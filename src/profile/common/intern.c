@@ -38,12 +38,22 @@ mix (uint64_t hash, uint64_t word)
 static uint32_t
 hash_bytes (const unsigned char *bytes, size_t size)
 {
-  uint64_t hash = size;
-  uint64_t word;
-  for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word)
+  /* Two lanes halve the wait for each multiplication.  */
+  uint64_t hash = size, other = 0;
+  uint64_t word, pair[2];
+  for (; size >= sizeof pair; bytes += sizeof pair, size -= sizeof pair)
+    {
+      memcpy (pair, bytes, sizeof pair);
+      hash = mix (hash, pair[0]);
+      other = mix (other, pair[1]);
+    }
+  hash = mix (mix (hash, 0), other);
+  if (size >= sizeof word)
     {
       memcpy (&word, bytes, sizeof word);
       hash = mix (hash, word);
+      bytes += sizeof word;
+      size -= sizeof word;
     }
   for (word = 0; size > 0; size--)
     word = word << 8 | bytes[size - 1];
@@ -118,23 +128,64 @@ intern_find (const struct intern *table, const void *key, size_t size)
   return number == 0 ? NULL : intern_value (table, number - 1);
 }
 
-uint32_t
-intern (struct intern *table, const void *key, size_t size, bool *added)
+static uint32_t
+find_or_add (struct intern *table, const void *key, size_t size, uint32_t hash,
+	     bool *added)
 {
   if (table->count == table->slot_count / 2)
     grow (table);
 
-  uint32_t hash = hash_bytes (key, size);
   struct intern_slot *slot = probe (table, key, size, hash);
-  if (added != NULL)
-    *added = slot->number == 0;
-  if (slot->number == 0)
+  *added = slot->number == 0;
+  if (*added)
     {
       struct intern_entry *entry = new_entry (table, key, size);
       table->entries[table->count++] = entry;
       *slot = (struct intern_slot){ hash, table->count, entry };
     }
   return slot->number - 1;
+}
+
+uint32_t
+intern (struct intern *table, const void *key, size_t size, bool *added)
+{
+  bool unwanted;
+  return find_or_add (table, key, size, hash_bytes (key, size),
+		      added ?: &unwanted);
+}
+
+/* Fetch the start of the key that REQUEST is likely to find.  */
+static void
+prefetch_key (const struct intern *table, const struct intern_request *request)
+{
+  size_t mask = table->slot_count - 1;
+  const struct intern_slot *slot = &table->slots[request->hash & mask];
+  if (slot->hash != request->hash)
+    slot = &table->slots[(request->hash + 1) & mask];
+  if (slot->hash == request->hash)
+    for (size_t at = 0; at < request->size + 64 && at < 512; at += 64)
+      __builtin_prefetch ((const void *) ((uintptr_t) slot->entry + at));
+}
+
+void
+intern_all (struct intern *table, struct intern_request *requests,
+	    size_t count)
+{
+  struct intern_request *end = requests + count;
+  if (table->slot_count == 0)
+    grow (table);
+  for (struct intern_request *r = requests; r < end; r++)
+    if (r->key != NULL)
+      {
+	r->hash = hash_bytes (r->key, r->size);
+	__builtin_prefetch (&table->slots[r->hash & (table->slot_count - 1)]);
+      }
+  for (struct intern_request *r = requests; r < end; r++)
+    if (r->key != NULL)
+      prefetch_key (table, r);
+  for (struct intern_request *r = requests; r < end; r++)
+    if (r->key != NULL)
+      r->id = find_or_add (table, r->key, r->size, r->hash, &r->added);
 }
 
 void

@@ -34,6 +34,20 @@ struct intern_entry
 uint32_t intern (struct intern *table, const void *key, size_t size,
 		 bool *added);
 
+struct intern_request
+{
+  const void *key; /* Or NULL, for a request that is to be skipped.  */
+  size_t size;
+  uint32_t hash; /* Scratch.  */
+  uint32_t id;	 /* The answer.  */
+  bool added;
+};
+
+/* Answer COUNT REQUESTS in turn.  In a large table that is much faster, as
+   their waits for memory overlap.  */
+void intern_all (struct intern *table, struct intern_request *requests,
+		 size_t count);
+
 /* Return the value of KEY, or NULL if TABLE does not have it.  */
 void *intern_find (const struct intern *table, const void *key, size_t size);
 

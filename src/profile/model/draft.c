@@ -86,45 +86,76 @@ draft_thread (struct draft *draft, uint32_t process, pid_t tid,
   return index;
 }
 
-static uint32_t
-add_stack (struct draft *draft, const struct stack_key *key, size_t depth)
+static void
+make_keys (struct draft *draft, const struct draft_stack *stacks, size_t count,
+	   struct entry_key *keys)
 {
-  struct profile *profile = &draft->profile;
-  bool added;
-  uint32_t index = intern (&draft->stacks, key, sizeof *key, &added);
-  if (added)
-    APPENDED (profile->stacks, profile->n_stacks) = (struct profile_stack){
-      .callers = depth > 1 ? intern_key (&draft->chains, key->chain) : NULL,
-      .leaf = key->leaf,
-      .depth = depth,
-      .inferred = key->inferred,
-      .incomplete = key->incomplete,
+  struct intern_request chains[DRAFT_BATCH];
+  for (size_t i = 0; i < count; i++)
+    chains[i] = (struct intern_request){
+      .key = stacks[i].depth > 1 ? stacks[i].frames + 1 : NULL,
+      .size = (stacks[i].depth - 1) * sizeof *stacks[i].frames,
+      .id = NO_INDEX,
     };
-  return index;
+  intern_all (&draft->chains, chains, count);
+
+  for (size_t i = 0; i < count; i++)
+    {
+      const struct draft_stack *stack = &stacks[i];
+      uint32_t leaf = stack->depth > 0 ? stack->frames[0] : NO_INDEX;
+      keys[i] = (struct entry_key){ { chains[i].id, leaf, stack->inferred,
+				      stack->incomplete },
+				    stack->thread,
+				    stack->state };
+    }
 }
 
-uint32_t
-draft_entry (struct draft *draft, uint32_t thread, enum thread_state state,
-	     const struct ids *frames, uint32_t inferred, bool incomplete)
+void
+draft_entries (struct draft *draft, struct draft_stack *stacks, size_t count)
 {
   struct profile *profile = &draft->profile;
-  struct entry_key key
-      = { { NO_INDEX, NO_INDEX, inferred, incomplete }, thread, state };
-  if (frames->count > 0)
-    key.stack.leaf = frames->at[0];
-  if (frames->count > 1)
-    key.stack.chain = intern (&draft->chains, frames->at + 1,
-			      (frames->count - 1) * sizeof *frames->at, NULL);
+  struct entry_key keys[DRAFT_BATCH];
+  struct intern_request requests[DRAFT_BATCH];
+  make_keys (draft, stacks, count, keys);
+  for (size_t i = 0; i < count; i++)
+    requests[i]
+	= (struct intern_request){ .key = &keys[i], .size = sizeof *keys };
+  intern_all (&draft->entries, requests, count);
 
-  bool added;
-  uint32_t index = intern (&draft->entries, &key, sizeof key, &added);
-  if (added)
-    APPENDED (profile->entries, profile->n_entries) = (struct profile_entry){
-      .thread = thread,
-      .stack = add_stack (draft, &key.stack, frames->count),
-      .state = state,
-    };
-  return index;
+  for (size_t i = 0; i < count; i++)
+    {
+      stacks[i].entry = requests[i].id;
+      stacks[i].added = requests[i].added;
+      if (requests[i].id < profile->n_entries)
+	__builtin_prefetch (&profile->entries[requests[i].id].sum);
+      requests[i] = (struct intern_request){
+	.key = stacks[i].added ? &keys[i].stack : NULL,
+	.size = sizeof keys->stack,
+      };
+    }
+  intern_all (&draft->stacks, requests, count);
+
+  for (size_t i = 0; i < count; i++)
+    {
+      const struct stack_key *key = &keys[i].stack;
+      if (requests[i].added)
+	APPENDED (profile->stacks, profile->n_stacks) = (struct profile_stack){
+	  .callers = key->chain != NO_INDEX
+			 ? intern_key (&draft->chains, key->chain)
+			 : NULL,
+	  .leaf = key->leaf,
+	  .depth = stacks[i].depth,
+	  .inferred = key->inferred,
+	  .incomplete = key->incomplete,
+	};
+      if (stacks[i].added)
+	APPENDED (profile->entries, profile->n_entries)
+	    = (struct profile_entry){
+		.thread = stacks[i].thread,
+		.stack = requests[i].id,
+		.state = stacks[i].state,
+	      };
+    }
 }
 
 /* Merge SAMPLE into the last one of its entry, if that is among the first

@@ -36,10 +36,24 @@ uint32_t draft_function (struct draft *draft,
 uint32_t draft_thread (struct draft *draft, uint32_t process, pid_t tid,
 		       const char *name);
 
-/* FRAMES are innermost first.  See struct profile_stack for the rest.  */
-uint32_t draft_entry (struct draft *draft, uint32_t thread,
-		      enum thread_state state, const struct ids *frames,
-		      uint32_t inferred, bool incomplete);
+/* What an entry is made of.  See struct profile_stack.  */
+struct draft_stack
+{
+  uint32_t thread;
+  enum thread_state state;
+  const uint32_t *frames; /* Innermost first.  */
+  uint32_t depth, inferred;
+  bool incomplete;
+
+  uint32_t entry; /* The answer.  */
+  bool added;
+};
+
+#define DRAFT_BATCH 32
+
+/* Find or add the entries of COUNT STACKS, at most DRAFT_BATCH.  */
+void draft_entries (struct draft *draft, struct draft_stack *stacks,
+		    size_t count);
 
 /* Add SAMPLE to the sum of its entry, and unless the resolution is 0, keep its
    time too.  */

@@ -19,6 +19,10 @@ struct gather
   struct names names;
   struct lives lives;
   struct draft *draft; /* Its frames have the numbers that NAMES gives.  */
+  /* The samples that wait to go into the draft together, and their frames.  */
+  struct draft_stack stacks[DRAFT_BATCH];
+  struct profile_sample samples[DRAFT_BATCH];
+  size_t waiting;
   struct ids frames;
   /* How many frames the entries have, and for how many there is a reserve.  */
   size_t all_frames, reserved_frames;
@@ -80,9 +84,9 @@ thread_of (struct gather *gather, const struct stack *stack)
 #define ENTRY_FRAMES 8
 
 static void
-reserve_for_entry (struct gather *gather)
+reserve_for_entry (struct gather *gather, size_t depth)
 {
-  gather->all_frames += gather->frames.count + ENTRY_FRAMES;
+  gather->all_frames += depth + ENTRY_FRAMES;
   if (gather->all_frames <= gather->reserved_frames)
     return;
   gather->reserved_frames = gather->all_frames + gather->all_frames / 8;
@@ -90,31 +94,51 @@ reserve_for_entry (struct gather *gather)
 }
 
 static void
+add_waiting (struct gather *gather)
+{
+  size_t first = 0;
+  for (size_t i = 0; i < gather->waiting && gather->frames.count != 0; i++)
+    {
+      gather->stacks[i].frames = gather->frames.at + first;
+      first += gather->stacks[i].depth;
+    }
+  draft_entries (gather->draft, gather->stacks, gather->waiting);
+
+  for (size_t i = 0; i < gather->waiting; i++)
+    {
+      gather->samples[i].entry = gather->stacks[i].entry;
+      draft_sample (gather->draft, gather->samples[i]);
+      if (gather->detail == DETAIL_TIMES && gather->stacks[i].added)
+	reserve_for_entry (gather, gather->stacks[i].depth);
+    }
+  gather->waiting = gather->frames.count = 0;
+}
+
+static void
 take_stack (struct writer *writer, const struct stack *stack)
 {
   struct gather *gather = (struct gather *) writer;
-  struct draft *draft = gather->draft;
   const struct event *event = stack->event;
-  if (draft->profile.n_entries == 0)
-    describe_event (draft, &event->sample);
+  if (gather->draft->profile.n_entries + gather->waiting == 0)
+    describe_event (gather->draft, &event->sample);
 
-  size_t entries = draft->profile.n_entries;
-  gather->frames.count = 0;
+  size_t first = gather->frames.count;
   size_t inferred = names_frames (&gather->names, stack, &gather->frames);
-  struct profile_sample sample = {
-    .time = event->time,
+  gather->stacks[gather->waiting] = (struct draft_stack){
+    .thread = thread_of (gather, stack),
+    .state = event->sample.state,
+    .depth = gather->frames.count - first,
+    .inferred = gather->detail > DETAIL_FUNCTIONS ? inferred : 0,
+    .incomplete = stack->stop != DWFL_STOP_COMPLETE,
+  };
+  uint64_t span = gather->names.setup->wall ? event->sample.period : 0;
+  gather->samples[gather->waiting] = (struct profile_sample){
+    .time = event->time - MIN (event->time, span),
     .events = event->sample.period ?: 1,
     .samples = 1,
-    .entry = draft_entry (draft, thread_of (gather, stack),
-			  event->sample.state, &gather->frames,
-			  gather->detail > DETAIL_FUNCTIONS ? inferred : 0,
-			  stack->stop != DWFL_STOP_COMPLETE),
   };
-  if (gather->names.setup->wall)
-    sample.time -= MIN (sample.time, event->sample.period);
-  draft_sample (draft, sample);
-  if (gather->detail == DETAIL_TIMES && draft->profile.n_entries > entries)
-    reserve_for_entry (gather);
+  if (++gather->waiting == DRAFT_BATCH)
+    add_waiting (gather);
 }
 
 /* What is copied from the tables of names to a draft.  */
@@ -220,6 +244,7 @@ gather_take (struct writer *writer, struct span whole, struct span limits)
   const struct writer_setup *setup = gather->names.setup;
   struct draft *draft = gather->draft;
   struct profile *profile = &draft->profile;
+  add_waiting (gather);
   profile->title = draft_text (draft, setup->title ?: "");
   profile->event.wall = setup->wall;
   profile->weight = setup->wall ? WEIGHT_EVENTS : setup->weight;

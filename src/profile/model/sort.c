@@ -66,6 +66,20 @@ merge (struct row *a, struct row *middle, struct row *end, struct row *to,
   memcpy (to, b, (end - b) * sizeof *b);
 }
 
+/* Sort the COUNT rows that both FROM and TO have into TO.  Going depth first
+   keeps the stacks that are being compared in the CPU's cache.  */
+static void
+sort_rows (struct row *from, struct row *to, size_t count,
+	   const struct ranks *ranks)
+{
+  if (count < 2)
+    return;
+  size_t half = count / 2;
+  sort_rows (to, from, half, ranks);
+  sort_rows (to + half, from + half, count - half, ranks);
+  merge (from, from + half, from + count, to, ranks);
+}
+
 struct row *
 sort_entries (const struct profile *profile, const uint32_t *thread_rank,
 	      const uint32_t *function_rank)
@@ -84,15 +98,7 @@ sort_entries (const struct profile *profile, const uint32_t *thread_rank,
       rows[i].stack = &profile->stacks[rows[i].entry->stack];
     }
 
-  for (size_t run = 1; run < count; run *= 2)
-    {
-      struct row *merged = spare;
-      for (size_t i = 0; i < count; i += 2 * run)
-	merge (rows + i, rows + MIN (i + run, count),
-	       rows + MIN (i + 2 * run, count), merged + i, &ranks);
-      spare = rows;
-      rows = merged;
-    }
+  sort_rows (memcpy (spare, rows, count * sizeof *rows), rows, count, &ranks);
   free (spare);
   free (frame_rank);
   return rows;

@@ -12,7 +12,6 @@
 struct order_entry
 {
   uint64_t time;
-  uint64_t serial; /* Set by the queue, to keep equal times in order.  */
   union
   {
     const void *record;
@@ -26,16 +25,24 @@ struct order_entry
 /* An empty queue is all zero.  */
 struct order
 {
-  struct order_entry *heap;
   size_t count;
-  size_t allocated;
   size_t bytes;	   /* The sum of the entries' sizes.  */
   uint64_t latest; /* The greatest time ever pushed.  */
+
+  /* The rest is the queue's own.  Nodes are numbered from 1.  */
+  struct order_node *nodes;
+  struct order_run *heap;
+  size_t n_runs;
+  uint32_t n_nodes, free_node, last_pushed;
   uint64_t serial;
   uint64_t round_latest;
 };
 
+/* Entries of equal time stay in the order in which they were pushed.  */
 void order_push (struct order *order, struct order_entry entry);
+
+/* Return the earliest entry, or NULL.  */
+const struct order_entry *order_peek (const struct order *order);
 
 /* Move the earliest entry to *ENTRY, unless there is none up to time LIMIT. */
 bool order_pop (struct order *order, uint64_t limit,

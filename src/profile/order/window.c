@@ -14,7 +14,7 @@
 #define MAX_MEMORY ((size_t) 24 * 1024 * 1024)
 #define MAX_RECORDS ((size_t) 256 * 1024)
 #define SLOT_SIZE ((size_t) 16 * 1024 * 1024)
-#define PREFETCH_SIZE 1024
+#define PREFETCH_SIZE 4096
 #define MAX_BYTES (SPILL_SLOTS * SLOT_SIZE)
 
 /* In the tag of an entry whose record is in a file.  Its owner is then its
@@ -54,12 +54,12 @@ read_back (struct window *window, const struct order_entry *entry)
 static void
 prefetch_next (const struct order *order)
 {
-  const struct order_entry *next = order->heap;
-  if (order->count == 0 || (next->tag & ON_DISK) != 0)
+  const struct order_entry *next = order_peek (order);
+  if (next == NULL || (next->tag & ON_DISK) != 0)
     return;
   const unsigned char *record = next->record;
   for (size_t at = 0; at < MIN (next->size, PREFETCH_SIZE); at += CACHE_LINE)
-    __builtin_prefetch (record + at);
+    __builtin_prefetch (record + at, 0, 2);
   prefetch_tail (record, next->size);
 }
 
@@ -164,8 +164,9 @@ window_add (struct window *window, struct input *from,
 void
 window_free (struct window *window)
 {
-  for (size_t i = 0; i < window->order.count; i++)
-    drop (&window->order.heap[i]);
+  for (struct order_entry entry;
+       order_pop (&window->order, UINT64_MAX, &entry);)
+    drop (&entry);
   order_free (&window->order);
   free (window->read_back);
   if (window->has_spill_file && window->spill_fd >= 0)

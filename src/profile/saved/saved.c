@@ -347,13 +347,18 @@ read_sample (struct reading *r, struct bytes sample)
       = (r->ours ? n.OWN (SAMPLE_PROCESS) - 1 : labelled_process (r, &labels));
   const struct profile_frame *root
       = depth != 0 ? &profile->frames[r->frames.at[depth - 1]] : NULL;
-  uint32_t entry = draft_entry (
-      wire->draft,
-      draft_thread (wire->draft, process, labels.tid, labels.comm),
-      labels.state, &r->frames,
-      MIN (n.OWN (SAMPLE_INFERRED) ?: labels.inferred, (uint64_t) depth),
-      root != NULL
-	  && profile->functions[root->function].kind == FUNCTION_STOP);
+  struct draft_stack stack = {
+    .thread = draft_thread (wire->draft, process, labels.tid, labels.comm),
+    .state = labels.state,
+    .frames = r->frames.at,
+    .depth = depth,
+    .inferred
+    = MIN (n.OWN (SAMPLE_INFERRED) ?: labels.inferred, (uint64_t) depth),
+    .incomplete
+    = root != NULL && profile->functions[root->function].kind == FUNCTION_STOP,
+  };
+  draft_entries (wire->draft, &stack, 1);
+  uint32_t entry = stack.entry;
   if (r->resolution != 0)
     read_times (r, sample, entry, sum);
   else

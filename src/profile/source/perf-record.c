@@ -474,9 +474,10 @@ perf_record_decode (const struct perf_layout *layout, const void *record,
   struct cursor cursor = { .next = header + RECORD_HEADER_SIZE,
 			   .left = size - RECORD_HEADER_SIZE,
 			   .swap = layout->swap };
-  memset (event, 0, sizeof *event);
-  event->type = EVENT_OTHER;
-  event->pid = event->tid = event->cpu = -1;
+  /* Compilers copy this in a few moves, and clear it with a slow loop.  */
+  static const struct event blank
+      = { .type = EVENT_OTHER, .pid = -1, .tid = -1, .cpu = -1 };
+  memcpy (event, &blank, sizeof blank);
   scratch->cookie = scratch->lost_in_all = 0;
   if (type != RECORD_SAMPLE && layout->sample_id_all)
     take_trailer (layout->sample_type, &cursor, event);
