@@ -25,21 +25,21 @@ struct jvm
   char name[TEXT_SIZE];
 };
 
-/* Return the SIZE bytes at BASE plus the fact OFFSET, or 0.  */
-static uint64_t
-member (struct jvm *jvm, uint64_t base, enum hotspot_fact offset, size_t size)
-{
-  uint64_t value = 0;
-  jvm->failed = (jvm->failed
-		 || !runtime_read (jvm->process, base + jvm->facts[offset],
-				   &value, size));
-  return value;
-}
-
+/* Return the SIZE bytes at ADDRESS, or 0.  */
 static uint64_t
 peek (struct jvm *jvm, uint64_t address, size_t size)
 {
-  return member (jvm, address - jvm->facts[HEAPS], HEAPS, size);
+  uint64_t value = 0;
+  jvm->failed
+      = jvm->failed || !runtime_read (jvm->process, address, &value, size);
+  return value;
+}
+
+/* Likewise at BASE plus the fact OFFSET.  */
+static uint64_t
+member (struct jvm *jvm, uint64_t base, enum hotspot_fact offset, size_t size)
+{
+  return peek (jvm, base + jvm->facts[offset], size);
 }
 
 /* Return the blob of code in HEAP that may hold ADDRESS, or 0.  A map tells
