@@ -85,7 +85,6 @@ sampler_adopt (struct sampler *sampler, const struct live_options *options)
     .n_cpus = options->n_adopted,
     .rings = xcalloc (options->n_adopted * CHANNELS, sizeof (struct ring)),
     .rate = FREQUENCY,
-    .oversampler.factor = 1,
     .spare_fds = SPARE_FDS,
   };
   describe (&sampler->attr[SAMPLES], options->stack_size);

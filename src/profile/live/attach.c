@@ -26,15 +26,14 @@ enum
   /* For /proc, mapped files, their debug files and the output.  Each
      CPU's thread takes two more.  */
   RESERVED_FDS = 12,
-  MAX_OVERSAMPLING = 16,
   MAX_FAST_FREQUENCY = 20000,
   /* The fast event must not fill a ring in less than this part of a second. */
   RING_FILLS = 64,
 };
 
 /* Return the factor by which a fast event can be faster.  */
-static unsigned int
-choose_oversampling (const struct sampler *sampler)
+static uint64_t
+oversampling_limit (const struct sampler *sampler)
 {
   const struct perf_event_attr *attr = &sampler->attr[SAMPLES];
   /* With --wall, the switches tell how long each thread ran.  */
@@ -45,10 +44,7 @@ choose_oversampling (const struct sampler *sampler)
   if (sampler->bpf == NULL)
     limit = MIN (limit, (uint64_t) sampler->rings[SAMPLES].size
 			    / attr->sample_stack_user * RING_FILLS);
-  unsigned int factor = MAX_OVERSAMPLING;
-  while (factor > 1 && attr->sample_freq * factor > limit)
-    factor /= 2;
-  return factor;
+  return limit / attr->sample_freq;
 }
 
 /* A wakeup costs the thread an interrupt, even if we are not waiting for it.
@@ -140,14 +136,19 @@ open_ring_events (struct sampler *sampler, size_t index, int target,
   sampler->fds[sampler->n_fds++] = fd;
   if (index % CHANNELS == SAMPLES && sampler->options->wall)
     return open_switch_samples (sampler, ring, target, flags);
-  if (index % CHANNELS != SAMPLES || sampler->oversampler.factor == 1)
+  if (index % CHANNELS != SAMPLES)
     return 0;
 
-  attr.sample_freq *= sampler->oversampler.factor;
   attr.disabled = 1;
   attr.enable_on_exec = 0;
-  return open_for_set (sampler, &sampler->oversampler.fast, attr, ring, target,
-		       flags);
+  int cause = 0;
+  for (size_t i = 0; i < sampler->oversampler.n_fast && cause == 0; i++)
+    {
+      struct fast_event *fast = &sampler->oversampler.fast[i];
+      attr.sample_freq = sampler->attr[SAMPLES].sample_freq * fast->factor;
+      cause = open_for_set (sampler, &fast->set, attr, ring, target, flags);
+    }
+  return cause;
 }
 
 /* Open the events for each ring on TARGET, which with FLAGS is as for
@@ -231,7 +232,7 @@ attach_to_thread (pid_t pid, pid_t tid, void *arg)
   int cause = open_events (sampler, tid, 0);
   if (cause == 0 || cause == ESRCH)
     return;
-  if (cause == EMFILE && sampler->oversampler.factor > 1)
+  if (cause == EMFILE && sampler->oversampler.n_fast > 0)
     attachment->failed = attachment->crowded = true;
   else if ((cause == EACCES || cause == EPERM)
 	   && !pid_list_has (&attachment->named, pid))
@@ -285,7 +286,7 @@ attach_to_processes (struct sampler *sampler)
     return !attachment.failed;
 
   sampler_detach (sampler, 0);
-  sampler->oversampler.factor = 1;
+  sampler->oversampler.n_fast--;
   for (size_t i = 0; i < sampler->n_rings; i++)
     ring_discard (&sampler->rings[i]);
   return attach_to_processes (sampler);
@@ -302,7 +303,7 @@ sampler_attach (struct sampler *sampler, pid_t child)
     return attach_to_cgroup (sampler, options->cgroup);
 
   /* Events that belong to a CPU run on from one thread to the next.  */
-  sampler->oversampler.factor = choose_oversampling (sampler);
+  oversampler_plan (&sampler->oversampler, oversampling_limit (sampler));
   sampler->oversampler.bpf = sampler->bpf;
   for (int channel = 0; channel < CHANNELS; channel++)
     {

@@ -37,9 +37,9 @@ enum
 enum sender
 {
   USUAL,
-  FAST,
   SWITCH_SAMPLES,
-  SENDERS
+  FIRST_FAST,
+  SENDERS = FIRST_FAST + MAX_FAST_EVENTS
 };
 
 struct drain *
@@ -147,7 +147,10 @@ sender_of (const struct sampler *sampler, uint64_t id)
 {
   if (event_set_has (&sampler->switch_samples, id))
     return SWITCH_SAMPLES;
-  return event_set_has (&sampler->oversampler.fast, id) ? FAST : USUAL;
+  for (size_t i = 0; i < sampler->oversampler.n_fast; i++)
+    if (event_set_has (&sampler->oversampler.fast[i].set, id))
+      return FIRST_FAST + i;
+  return USUAL;
 }
 
 static bool
@@ -162,7 +165,9 @@ is_wanted (struct drain *drain, const struct order_entry *record,
       && is_duplicate (drain, event, record->tag, id, sender))
     return false;
   if (sender != SWITCH_SAMPLES)
-    return oversampler_keeps (over, event, sender == FAST);
+    return oversampler_keeps (
+	over, event,
+	sender == USUAL ? NULL : &over->fast[sender - FIRST_FAST]);
   event->sample.counter = &drain->switch_counter;
   return true;
 }
@@ -186,7 +191,7 @@ capture_stack (struct drain *drain, const struct order_entry *record,
 
   /* Waking for each sample of the fast events would cost too much, so deep
      stacks and those events exclude each other.  */
-  if (!capture.hurry || (sampler->oversampler.on && !capture.certain))
+  if (!capture.hurry || (sampler->oversampler.on != NULL && !capture.certain))
     return;
   drain->deep = true;
   if (drain->haste == 0)

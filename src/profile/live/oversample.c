@@ -10,7 +10,9 @@
 
 enum
 {
-  /* Churn rises with each exit and falls by 1 with each sample.  An exit
+  MAX_FACTOR = 16,
+  FACTOR_STEP = 4,
+  /* Churn rises with each exit and falls by 1 with each period.  An exit
      loses half a period, so churn rises while a tenth of the time is lost.  */
   CHURN_PER_EXIT = 5,
   CHURN_TO_START = 8 * CHURN_PER_EXIT,
@@ -20,33 +22,56 @@ enum
 #define REPEAT_AFTER (5 * MILLISECOND)
 #define PAUSE (100 * MILLISECOND)
 
+void
+oversampler_plan (struct oversampler *over, uint64_t limit)
+{
+  unsigned int factor = MAX_FACTOR;
+  while (factor > limit)
+    factor /= 2;
+  for (; factor > 1 && over->n_fast < MAX_FAST_EVENTS; factor /= FACTOR_STEP)
+    over->fast[over->n_fast++].factor = factor;
+}
+
+static unsigned int
+factor_of (const struct fast_event *fast)
+{
+  return fast != NULL ? fast->factor : 1;
+}
+
 /* Every FACTORth sample would keep step with threads of the same length.  */
 static bool
-wins_draw (struct oversampler *over)
+wins_draw (struct oversampler *over, unsigned int factor)
 {
   over->random = over->random * UINT64_C (6364136223846793005) + 1;
-  return (over->random >> 48) % over->factor == 0;
+  return (over->random >> 48) % factor == 0;
 }
 
 bool
-oversampler_keeps (struct oversampler *over, struct event *event, bool fast)
+oversampler_keeps (struct oversampler *over, struct event *event,
+		   const struct fast_event *fast)
 {
   if (event->type == EVENT_EXIT)
     {
-      over->missed += over->on ? 0.5 / over->factor : 0.5;
-      over->churn = MIN (over->churn + CHURN_PER_EXIT, MAX_CHURN);
+      over->missed += 0.5 / factor_of (over->on);
+      for (size_t i = 0; i < over->n_fast; i++)
+	over->fast[i].churn
+	    = MIN (over->fast[i].churn + CHURN_PER_EXIT, MAX_CHURN);
     }
   if (event->type != EVENT_SAMPLE)
     return true;
 
   /* The slow event is never switched off, so no thread is left with none.  */
-  bool was_on = over->on == (event->time >= over->switched_at);
-  if (fast != was_on || (fast && over->bpf == NULL && !wins_draw (over)))
+  if (fast != (event->time >= over->switched_at ? over->on : over->former)
+      || (over->bpf == NULL && !wins_draw (over, factor_of (fast))))
     return false;
-  if (fast)
-    event->sample.period *= over->factor;
+  event->sample.period *= factor_of (fast);
   over->samples++;
-  over->churn -= over->churn > 0;
+  for (size_t i = 0; i < over->n_fast; i++)
+    {
+      unsigned int periods
+	  = i + 1 < over->n_fast ? over->fast[i + 1].factor : 1;
+      over->fast[i].churn -= MIN (over->fast[i].churn, periods);
+    }
   return true;
 }
 
@@ -56,34 +81,53 @@ oversampler_pause (struct oversampler *over)
   over->paused_until = clock_ns (CLOCK_MONOTONIC) + PAUSE;
 }
 
+/* Return the fastest event that is called for, or NULL.  */
+static const struct fast_event *
+wanted_event (const struct oversampler *over)
+{
+  for (size_t i = 0; i < over->n_fast; i++)
+    if (over->fast[i].churn
+	>= (over->on == &over->fast[i] ? 1 : CHURN_TO_START))
+      return &over->fast[i];
+  return NULL;
+}
+
+static void
+switch_events (const struct oversampler *over)
+{
+  for (size_t i = 0; i < over->n_fast; i++)
+    event_set_enable (&over->fast[i].set, over->on == &over->fast[i]);
+}
+
 void
 oversampler_adjust (struct oversampler *over, bool allowed)
 {
-  if (over->fast.count == 0 || over->stopped)
+  if (over->n_fast == 0 || over->stopped)
     return;
   uint64_t now = clock_ns (CLOCK_MONOTONIC);
-  bool wanted = (allowed && over->churn >= (over->on ? 1 : CHURN_TO_START)
-		 && now >= over->paused_until);
+  const struct fast_event *wanted
+      = allowed && now >= over->paused_until ? wanted_event (over) : NULL;
   if (wanted != over->on)
     {
+      over->former = over->on;
       over->on = wanted;
       over->switched_at = now;
       over->to_repeat = true;
       if (over->bpf != NULL)
-	bpf_copy_thin (over->bpf, wanted ? over->factor : 1);
-      event_set_enable (&over->fast, wanted);
+	bpf_copy_thin (over->bpf, factor_of (wanted));
+      switch_events (over);
     }
   else if (over->to_repeat && now - over->switched_at > REPEAT_AFTER)
     {
       over->to_repeat = false;
-      event_set_enable (&over->fast, wanted);
+      switch_events (over);
     }
 }
 
 unsigned int
 oversampler_load (const struct oversampler *over)
 {
-  return over->on && over->bpf == NULL ? over->factor + 1 : 1;
+  return over->on != NULL && over->bpf == NULL ? over->on->factor + 1 : 1;
 }
 
 double

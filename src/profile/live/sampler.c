@@ -361,7 +361,7 @@ bool
 sampler_open (struct sampler *sampler, const struct live_options *options,
 	      bool try_bpf)
 {
-  *sampler = (struct sampler){ .options = options, .oversampler.factor = 1 };
+  *sampler = (struct sampler){ .options = options };
   list_cpus (sampler);
   if (!describe_samples (sampler))
     return false;
@@ -436,8 +436,11 @@ sampler_stop (struct sampler *sampler)
 {
   sampler->oversampler.stopped = true;
   uint64_t lost = stop_events (sampler->fds, sampler->n_fds);
-  const struct event_set *fast = &sampler->oversampler.fast;
-  lost += stop_events (fast->fds, fast->count);
+  for (size_t i = 0; i < MAX_FAST_EVENTS; i++)
+    {
+      const struct event_set *fast = &sampler->oversampler.fast[i].set;
+      lost += stop_events (fast->fds, fast->count);
+    }
   lost += stop_events (sampler->switch_samples.fds,
 		       sampler->switch_samples.count);
   return lost + (sampler->bpf != NULL ? bpf_copy_dropped (sampler->bpf) : 0);
@@ -459,7 +462,8 @@ sampler_detach (struct sampler *sampler, size_t n_fds)
 {
   while (sampler->n_fds > n_fds)
     close (sampler->fds[--sampler->n_fds]);
-  event_set_truncate (&sampler->oversampler.fast, n_fds / CHANNELS);
+  for (size_t i = 0; i < MAX_FAST_EVENTS; i++)
+    event_set_truncate (&sampler->oversampler.fast[i].set, n_fds / CHANNELS);
   event_set_truncate (&sampler->switch_samples, n_fds / CHANNELS);
 }
 
@@ -467,7 +471,8 @@ void
 sampler_close (struct sampler *sampler)
 {
   sampler_detach (sampler, 0);
-  event_set_free (&sampler->oversampler.fast);
+  for (size_t i = 0; i < MAX_FAST_EVENTS; i++)
+    event_set_free (&sampler->oversampler.fast[i].set);
   event_set_free (&sampler->switch_samples);
   if (sampler->bpf != NULL)
     sampler->bpf->free (sampler->bpf);
