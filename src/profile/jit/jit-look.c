@@ -66,10 +66,15 @@ jit_look_at_map (struct jit *jit, struct jit_process *process, uint64_t time)
   uint64_t interval = process->fd < 0 ? REOPEN_INTERVAL : 1;
   if (!(jit->setup->this_machine || jit->setup->live) || process->ended
       || process->reader.too_large
-      || (process->looked && time - process->look_time < interval))
+      || (process->looked
+	  && (time - process->look_time < interval
+	      || time < process->seen_until)))
     return;
   process->looked = true;
   process->look_time = time;
+  /* One look does for a whole batch of samples.  */
+  if (jit->setup->live && jit->setup->clock == CLOCK_MONOTONIC)
+    process->seen_until = clock_ns (CLOCK_MONOTONIC);
 
   if (process->fd < 0)
     open_file (jit, process);

@@ -26,7 +26,8 @@ struct jit_process
   int fd;
   bool looked;
   uint64_t look_time;
-  int64_t born; /* The date of BIRTH, once a map is found, or 0.  */
+  uint64_t seen_until; /* The last look was made after this time.  */
+  int64_t born;	       /* The date of BIRTH, once a map is found, or 0.  */
   struct jit_reader reader;
 
   /* The functions in its jitdump, and the files that perf has made of one.  */
