@@ -17,6 +17,9 @@ enum
   CHURN_PER_EXIT = 5,
   CHURN_TO_START = 8 * CHURN_PER_EXIT,
   MAX_CHURN = 32 * CHURN_PER_EXIT,
+  /* Switching visits every thread.  An event that is switched on stays so
+     for this many times as long as that took.  */
+  HOLD_FACTOR = 200,
 };
 
 #define REPEAT_AFTER (5 * MILLISECOND)
@@ -83,20 +86,14 @@ oversampler_pause (struct oversampler *over)
 
 /* Return the fastest event that is called for, or NULL.  */
 static const struct fast_event *
-wanted_event (const struct oversampler *over)
+wanted_event (const struct oversampler *over, uint64_t now)
 {
-  for (size_t i = 0; i < over->n_fast; i++)
-    if (over->fast[i].churn
-	>= (over->on == &over->fast[i] ? 1 : CHURN_TO_START))
-      return &over->fast[i];
+  for (const struct fast_event *fast = over->fast;
+       fast < over->fast + over->n_fast; fast++)
+    if (fast == over->on ? fast->churn > 0 || now < over->held_until
+			 : fast->churn >= CHURN_TO_START)
+      return fast;
   return NULL;
-}
-
-static void
-switch_events (const struct oversampler *over)
-{
-  for (size_t i = 0; i < over->n_fast; i++)
-    event_set_enable (&over->fast[i].set, over->on == &over->fast[i]);
 }
 
 void
@@ -106,7 +103,7 @@ oversampler_adjust (struct oversampler *over, bool allowed)
     return;
   uint64_t now = clock_ns (CLOCK_MONOTONIC);
   const struct fast_event *wanted
-      = allowed && now >= over->paused_until ? wanted_event (over) : NULL;
+      = allowed && now >= over->paused_until ? wanted_event (over, now) : NULL;
   if (wanted != over->on)
     {
       over->former = over->on;
@@ -115,12 +112,18 @@ oversampler_adjust (struct oversampler *over, bool allowed)
       over->to_repeat = true;
       if (over->bpf != NULL)
 	bpf_copy_thin (over->bpf, factor_of (wanted));
-      switch_events (over);
+      if (wanted != NULL)
+	event_set_enable (&wanted->set, true);
+      if (over->former != NULL)
+	event_set_enable (&over->former->set, false);
+      over->held_until
+	  = now + (clock_ns (CLOCK_MONOTONIC) - now) * HOLD_FACTOR;
     }
   else if (over->to_repeat && now - over->switched_at > REPEAT_AFTER)
     {
       over->to_repeat = false;
-      switch_events (over);
+      for (size_t i = 0; i < over->n_fast; i++)
+	event_set_enable (&over->fast[i].set, wanted == &over->fast[i]);
     }
 }
 

@@ -36,6 +36,7 @@ struct oversampler
   const struct fast_event *on;
   const struct fast_event *former;
   uint64_t switched_at;
+  uint64_t held_until;
   uint64_t paused_until;
   bool to_repeat;
   bool stopped; /* For the caller to set, so that nothing is enabled again.  */
