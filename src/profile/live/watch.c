@@ -17,6 +17,8 @@
 #include "watch.h"
 
 #define LONGEST_SLEEP (100 * MILLISECOND)
+/* Threads come and go in crowds, and none is worth a wakeup of its own.  */
+#define CROWD_SLEEP (2 * MILLISECOND)
 /* A thread can hardly cause more samples in a second.  */
 #define BURST_RATE 200000
 
@@ -132,12 +134,17 @@ keep_watch (void *arg)
       bool relieved = drained.hurry && cpu_threads != NULL;
       int64_t nap = batch ? interval / drained.load : LONGEST_SLEEP;
       nap = MIN (nap, drained.patience ?: nap);
+      nfds_t count
+	  = 1 + (batch || relieved ? sampler->n_cpus : sampler->n_rings);
+      if (drained.only_threads && !drained.hurry && interval > 0)
+	{
+	  nap = MIN (nap, CROWD_SLEEP);
+	  count = 1;
+	}
       int64_t now = clock_ns (CLOCK_MONOTONIC);
       if (now >= end)
 	break;
       struct timespec timeout = { 0, MIN (nap, end - now) };
-      nfds_t count
-	  = 1 + (batch || relieved ? sampler->n_cpus : sampler->n_rings);
       if (ppoll (list, count, &timeout, NULL) > 0 && list[0].revents != 0
 	  && take_signals (watch))
 	break;
