@@ -25,8 +25,9 @@ enum
   MIN_BUFFER = 2 << 20,
   MAX_BUFFER = 64 << 20,
   MAX_BUFFERS = 512 << 20,
-  /* A buffer holds the deepest stacks for about 1 / 64 of a second.  */
-  BUFFER_PER_HERTZ = MAX_DEEP_COPY / 64,
+  /* A buffer holds the deepest stacks for about 4 ms.  The kernel clears all
+     of it before sampling can start.  */
+  BUFFER_PER_HERTZ = MAX_DEEP_COPY / 256,
   MAX_HINTS = 8192,
   REGION_SIZE = 1 << HINT_SHIFT,
   /* Any sample is longer.  */
@@ -259,7 +260,7 @@ make_maps (struct bpf_copy *copy, uint64_t frequency)
   if (setup->hints < 0)
     return false;
 
-  size_t size = 4 * MIN_BUFFER;
+  size_t size = 2 * MIN_BUFFER;
   while (size < MIN (frequency * BUFFER_PER_HERTZ, MAX_BUFFER))
     size *= 2;
   while (size > MIN_BUFFER && size > MAX_BUFFERS / copy->n_cpus)

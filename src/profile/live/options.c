@@ -47,7 +47,7 @@ static const struct argp_option option_table[] = {
     0 },
   { "stack-size", OPT_STACK_SIZE, "BYTES", 0,
     N_("Copy this much of the stack with each sample (at most 64K; by default "
-       "32K, or 4K beside BPF's whole copy)"),
+       "32K, or 2K beside BPF's whole copy)"),
     0 },
   { "duration", OPT_DURATION, "SECONDS", 0, N_("Stop after this long"), 0 },
   { "runtimes", OPT_RUNTIMES, NULL, 0,

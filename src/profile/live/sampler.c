@@ -30,7 +30,7 @@ enum
   /* What the default comes down to where little memory may be locked.  */
   SMALL_STACK_SIZE = 16 << 10,
   /* With the BPF program, the sample's own copy is only a last resort.  */
-  SPARE_STACK_SIZE = 4 << 10,
+  SPARE_STACK_SIZE = 2 << 10,
   MAX_RING_SIZE = 64 << 20,
   MAX_RINGS_SIZE = 512 << 20,
   /* PERF_FORMAT_LOST, which is new in Linux 6.0.  */
@@ -231,7 +231,7 @@ static size_t
 changes_size (size_t samples_size)
 {
   size_t least = MAX (16 << 10, sysconf (_SC_PAGESIZE));
-  return MAX (MIN (samples_size / 16, 512 << 10), least);
+  return MAX (MIN (samples_size / 4, 512 << 10), least);
 }
 
 /* Open all rings, with SIZE bytes for samples.  Returns 0 or an errno.  */
