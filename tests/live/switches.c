@@ -8,10 +8,12 @@
 
 #define FUNCTION __attribute__ ((noipa))
 #define KEEP() __asm__ volatile("")
+/* Each round waits for the last, so no CPU is too quick to be sampled.  */
+#define SPIN_WITH(code, ...)                                                  \
+ for (unsigned int i = 0, value = 3; i < 500000; i++)                         \
+ __asm__ volatile("imul %0, %0;" code : "+r"(value) : : __VA_ARGS__)
 /* A frame-pointer chain is of no use from here.  */
-#define SPIN()                                                                \
- for (volatile int i = 0; i < 400000; i++)                                    \
- __asm__ volatile("xor %%ebp, %%ebp" : : : "rbp")
+#define SPIN() SPIN_WITH ("xor %%ebp, %%ebp", "rbp")
 
 void goBack (int depth);
 
@@ -24,8 +26,7 @@ c_first (void)
 FUNCTION void
 c_second (void)
 {
-  for (volatile int i = 0; i < 400000; i++)
-    continue;
+  SPIN_WITH ("", "cc");
 }
 
 /* Its frame can only be found by a register that Go has to give back.  */
