@@ -120,7 +120,9 @@ sleepers_note (struct sleepers *sleepers, const struct event *event)
       = event->pid > 0 && event->tid > 0 ? sleeper_of (sleepers, event) : NULL;
   if (sleeper == NULL)
     return;
-  sleepers->woke |= event->tid == sleepers->snapshot.sample.tid;
+  /* Another thread can rename one that sleeps.  */
+  sleepers->woke |= (event->tid == sleepers->snapshot.sample.tid
+		     && event->type != EVENT_COMM);
   sleeper->pid = event->pid;
   if (event->type == EVENT_EXIT)
     forget (sleepers, sleeper);
