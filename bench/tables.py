@@ -113,11 +113,14 @@ def helpers(part: Figures) -> Table:
 
 
 def whole_cost(part: Figures) -> Table:
-    return [["CPU time, of the program's", "Slowdown", "Recording", "Report",
-             "In all"],
-            *([label, *(f"{row[key]:.1f}%" for key in
-                        ("program", "record", "report", "total"))]
-              for name, label in PROFILERS.items() if (row := part.get(name)))]
+    programs = {"one": "One thread", "threads": "Brief threads"}
+    return [["CPU time, of the program's", "Program", "Slowdown", "Recording",
+             "Report", "In all"],
+            *([label, kind, *(f"{row[key]:.1f}%" for key in
+                              ("program", "record", "report", "total"))]
+              for case, kind in programs.items()
+              for name, label in PROFILERS.items()
+              if (row := part.get(case, {}).get(name)))]
 
 
 def ratios(title: str, results: Figures,

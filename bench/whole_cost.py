@@ -13,17 +13,17 @@ SPENT = WORK / "whole-cost.out"
 REPEATS = 700
 
 
-def profiled(workload: str, recorder: list[Word],
+def profiled(workload: list[Word], recorder: list[Word],
              report: list[Word]) -> Figures:
     """Return the milliseconds of CPU time that each of the three takes."""
     DATA.unlink(missing_ok=True)
-    both = cpu_time(*recorder, program(workload), REPEATS, output=SPENT)
+    both = cpu_time(*recorder, *workload, output=SPENT)
     own = float(SPENT.read_text())
     return {"program": own, "record": both - own,
             "report": cpu_time(*report) if report else 0}
 
 
-def with_perf(workload: str, call_graph: str) -> Figures:
+def with_perf(workload: list[Word], call_graph: str) -> Figures:
     return profiled(
         workload,
         ["perf", "record", "--no-buildid-cache", "--no-bpf-event", "-F", 999,
@@ -31,15 +31,16 @@ def with_perf(workload: str, call_graph: str) -> Figures:
         ["perf", "report", "--stdio", "--no-inline", "-i", DATA])
 
 
-def whole_cost() -> Figures:
-    say("Measuring the whole cost of a profile")
+def compare(*arguments: Word) -> Figures:
+    plain: list[Word] = [program("steady"), *arguments]
+    framed: list[Word] = [program("steady-fp"), *arguments]
     runs = interleave({
-        "alone": partial(profiled, "steady", [], []),
-        "tool": partial(profiled, "steady",
+        "alone": partial(profiled, plain, [], []),
+        "tool": partial(profiled, plain,
                         [TOOL, "--output-format=report", "-o", os.devnull,
                          "--"], []),
-        "fp": partial(with_perf, "steady-fp", "fp"),
-        "dwarf": partial(with_perf, "steady", "dwarf")}, 2 * ROUNDS + 1)
+        "fp": partial(with_perf, framed, "fp"),
+        "dwarf": partial(with_perf, plain, "dwarf")}, 2 * ROUNDS + 1)
 
     # The machine's speed drifts, so each round is compared with its own start.
     results: Figures = {}
@@ -51,3 +52,8 @@ def whole_cost() -> Figures:
         shares["program"] -= 100
         results[name] = {**shares, "total": sum(shares.values())}
     return results
+
+
+def whole_cost() -> Figures:
+    say("Measuring the whole cost of a profile")
+    return {"one": compare(REPEATS), "threads": compare(REPEATS, "threads")}

@@ -2,7 +2,9 @@
    of CPU time that it took.
    SPDX-License-Identifier: GPL-3.0-or-later
 
-   usage: steady REPEATS  */
+   usage: steady REPEATS [threads]
+
+   With "threads", it starts and joins two for each repeat.  */
 
 #include <cstdio>
 #include <ctime>
@@ -17,6 +19,7 @@ main (int argc, char **argv)
   for (int i = 0; i < 2000; i++)
     text += std::string (1 + i % 3, 'a' + i % 26) + "=" + std::to_string (i)
 	    + " ";
+  policy = argc > 2 ? std::launch::async : std::launch::deferred;
   size_t size = 0;
   for (int i = argc > 1 ? std::stoi (argv[1]) : 0; i > 0; i--)
     size += work (text).size ();

@@ -20,6 +20,8 @@
 # define TYPES 6
 #endif
 
+std::launch policy = std::launch::async;
+
 template <int N> struct record
 {
   std::tuple<int, std::string, std::vector<double> > key;
@@ -52,7 +54,7 @@ tabulate (const std::string &text)
 	  std::visit ([&] (const auto &value) { out << value; }, item.value);
 	};
     }
-  std::async ([&] {
+  std::async (policy, [&] {
     for (auto &printer : printers)
       printer.second ();
   }).wait ();

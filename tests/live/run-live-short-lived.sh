@@ -23,6 +23,7 @@ balanced() {
 }
 
 balanced "$tool" -o out.folded -- ./brief threads 400 600
+balanced "$tool" -o out.folded -- ./brief threads 1600 600
 balanced without_bpf "$tool" --stack-size 4K -o out.folded -- \
   ./brief processes 800 600
 
