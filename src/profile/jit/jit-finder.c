@@ -182,7 +182,7 @@ jit_find_code (const struct jit_finder *finder, struct jit_process *process,
 
   struct query q = { process, runtime_of (finder, process, dwfl),
 		     sample->sample.user.machine, dwfl, address };
-  bool saved = range != NULL && range == jit_map_find (owner->saved, address);
+  bool saved = range != NULL && is_saved (owner, range);
   if ((known != NULL && (saved || !has_changed (&q, known)))
       || from_runtime (&q))
     return;
@@ -220,7 +220,7 @@ jit_find_line (const struct jit_finder *finder, struct jit_process *process,
 {
   struct jit_process *owner = process;
   const struct jit_range *range = find_range (&owner, address);
-  if (range == NULL || range != jit_map_find (owner->saved, address))
+  if (range == NULL || !is_saved (owner, range))
     return NULL;
 
   uint64_t offset = address - range->entry;

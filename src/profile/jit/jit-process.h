@@ -113,13 +113,20 @@ find_range (struct jit_process **process, uint64_t address)
   return NULL;
 }
 
+/* Return whether RANGE, of PROCESS, has its code in a file, and is not from a
+   perf map.  */
+static inline bool
+is_saved (const struct jit_process *process, const struct jit_range *range)
+{
+  return range == jit_map_find (process->saved, range->start);
+}
+
 /* Return whether RANGE, of PROCESS, has for its name the path of a file that
    perf inject has made.  */
 static inline bool
 is_injected (const struct jit_process *process, const struct jit_range *range)
 {
-  return range->records.load == 0
-	 && range == jit_map_find (process->saved, range->start);
+  return range->records.load == 0 && is_saved (process, range);
 }
 
 #endif /* jit-process.h */
