@@ -75,7 +75,7 @@ export function showSummary(scene) {
       + (facts.counter && ` of ${facts.counter}`),
     scene.narrowed && `${percent(weight.all, tracks.weight[0])} of the profile`,
     waiting && preempted && `${share(waiting.all + preempted.all)} is off the CPU`,
-    base && `base: ${quantity(facts, base.all)} in ${facts.base?.title}`,
+    base && `base: ${quantity(facts, Math.round(base.all))} in ${facts.base?.title}`,
   ].filter(Boolean).join(" \u00b7 ");
 
   const reasons = stopReasons(scene);
