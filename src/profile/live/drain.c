@@ -312,8 +312,6 @@ pass_on (struct drain *drain, const struct order_entry *record)
       drain->prompt |= (event->mmap.flags & DWFL_MAPPING_EXEC)
 		       && jit_memory (event->mmap.name);
     }
-  else if (event->type == EVENT_FORK || event->type == EVENT_EXIT)
-    drain->threads |= event->pid != event->tid;
 
   if (drain->sleepers != NULL)
     sleepers_note (drain->sleepers, event);
@@ -407,7 +405,7 @@ drain_rings (struct drain *drain, struct preemption *preemption)
 {
   lock (drain, preemption);
   drain->preemption = preemption;
-  drain->urgent = drain->threads = false;
+  drain->urgent = false;
   uint64_t time = clock_ns (CLOCK_MONOTONIC);
   size_t samples = empty_rings (drain);
   bool watching = (drain->sleepers != NULL && preemption == NULL
@@ -420,12 +418,9 @@ drain_rings (struct drain *drain, struct preemption *preemption)
     patience = MIN (patience ?: PROMPT_INTERVAL, PROMPT_INTERVAL);
   backlog_offer (drain->backlog,
 		 drain->urgent || (drain->prompt && samples > 0));
-  struct drained result = { samples,
-			    drain->haste > 0,
-			    drain->deep,
-			    drain->threads && !drain->urgent,
-			    oversampler_load (&drain->sampler->oversampler),
-			    patience };
+  struct drained result
+      = { samples, drain->haste > 0, drain->deep,
+	  oversampler_load (&drain->sampler->oversampler), patience };
   pthread_mutex_unlock (&drain->lock);
   return result;
 }

@@ -57,8 +57,7 @@ struct drain
   /* Of the current pass.  */
   struct preemption *preemption;
   bool urgent;
-  bool threads; /* One has started or ended.  */
-  bool prompt;	/* Code has been generated, which ends with its process.  */
+  bool prompt; /* Code has been generated, which ends with its process.  */
 };
 
 /* How things stand after a pass over the rings.  */
@@ -67,7 +66,6 @@ struct drained
   size_t samples;
   bool hurry;	     /* Each sample is worth reading the moment it comes.  */
   bool deep;	     /* That has been so for the sake of a deep stack.  */
-  bool only_threads; /* They came or went, and nothing else was urgent.  */
   unsigned int load; /* The rings get so many records for each sample.  */
   int64_t patience;  /* The next pass is due so soon, if that is not 0.  */
 };

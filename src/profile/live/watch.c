@@ -17,8 +17,6 @@
 #include "watch.h"
 
 #define LONGEST_SLEEP (100 * MILLISECOND)
-/* Threads come and go in crowds, and none is worth a wakeup of its own.  */
-#define CROWD_SLEEP (2 * MILLISECOND)
 /* A thread can hardly cause more samples in a second.  */
 #define BURST_RATE 200000
 
@@ -136,11 +134,6 @@ keep_watch (void *arg)
       nap = MIN (nap, drained.patience ?: nap);
       nfds_t count
 	  = 1 + (batch || relieved ? sampler->n_cpus : sampler->n_rings);
-      if (drained.only_threads && !drained.hurry && interval > 0)
-	{
-	  nap = MIN (nap, CROWD_SLEEP);
-	  count = 1;
-	}
       int64_t now = clock_ns (CLOCK_MONOTONIC);
       if (now >= end)
 	break;
