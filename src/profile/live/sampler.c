@@ -227,11 +227,13 @@ close_rings (struct sampler *sampler)
     ring_close (&sampler->rings[--sampler->n_rings]);
 }
 
+/* With the BPF program, the rings of samples are small.  */
 static size_t
-changes_size (size_t samples_size)
+changes_size (const struct sampler *sampler, size_t samples_size)
 {
+  size_t size = samples_size / (sampler->bpf != NULL ? 4 : 16);
   size_t least = MAX (16 << 10, sysconf (_SC_PAGESIZE));
-  return MAX (MIN (samples_size / 4, 512 << 10), least);
+  return MAX (MIN (size, 512 << 10), least);
 }
 
 /* Open all rings, with SIZE bytes for samples.  Returns 0 or an errno.  */
@@ -244,7 +246,7 @@ open_rings (struct sampler *sampler, size_t size)
       int cpu = sampler->cpus[i / CHANNELS];
       if (i % CHANNELS == SAMPLES
 	      ? !ring_open (ring, cpu, size, size / 4)
-	      : !ring_open (ring, cpu, changes_size (size), 1))
+	      : !ring_open (ring, cpu, changes_size (sampler, size), 1))
 	{
 	  int cause = errno;
 	  close_rings (sampler);
@@ -255,16 +257,21 @@ open_rings (struct sampler *sampler, size_t size)
   return 0;
 }
 
+/* Return how many samples a second to have room for.  */
+static uint64_t
+peak_rate (const struct sampler *sampler)
+{
+  /* Switches come in bursts.  */
+  return sampler->rate * (sampler->options->wall ? 4 : 1);
+}
+
 /* Make rings that hold half a second of samples, or as many as we may lock.
    Only trying tells how many that is, as other processes share the quota.  */
 static bool
 make_rings (struct sampler *sampler)
 {
   struct perf_event_attr *attr = &sampler->attr[SAMPLES];
-  uint64_t wanted = attr->sample_stack_user * sampler->rate / 2;
-  /* Switches come in bursts.  */
-  if (sampler->options->wall)
-    wanted *= 4;
+  uint64_t wanted = attr->sample_stack_user * peak_rate (sampler) / 2;
   size_t least = 128 << 10;
   while (least <= 2 * attr->sample_stack_user)
     least *= 2;
@@ -282,7 +289,8 @@ make_rings (struct sampler *sampler)
       }
     else if (size == least)
       {
-	advise_on_locking ((size + changes_size (size)) * sampler->n_cpus);
+	advise_on_locking ((size + changes_size (sampler, size))
+			   * sampler->n_cpus);
 	return false;
       }
 
@@ -310,7 +318,7 @@ load_bpf (struct sampler *sampler)
 {
   struct perf_event_attr attr = sampler->attr[SAMPLES];
   sampler->bpf = bpf_copy_new (sampler->cpus[sampler->n_cpus - 1] + 1,
-			       sampler->rate, &sampler->bpf_failure);
+			       peak_rate (sampler), &sampler->bpf_failure);
   if (sampler->bpf == NULL)
     {
       sampler->bpf_cause = errno;
