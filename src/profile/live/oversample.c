@@ -106,6 +106,7 @@ oversampler_adjust (struct oversampler *over, bool allowed)
       = allowed && now >= over->paused_until ? wanted_event (over, now) : NULL;
   if (wanted != over->on)
     {
+      int64_t spent = clock_ns (CLOCK_THREAD_CPUTIME_ID);
       over->former = over->on;
       over->on = wanted;
       over->switched_at = now;
@@ -116,8 +117,8 @@ oversampler_adjust (struct oversampler *over, bool allowed)
 	event_set_enable (&wanted->set, true);
       if (over->former != NULL)
 	event_set_enable (&over->former->set, false);
-      over->held_until
-	  = now + (clock_ns (CLOCK_MONOTONIC) - now) * HOLD_FACTOR;
+      spent = clock_ns (CLOCK_THREAD_CPUTIME_ID) - spent;
+      over->held_until = now + spent * HOLD_FACTOR;
     }
   else if (over->to_repeat && now - over->switched_at > REPEAT_AFTER)
     {
