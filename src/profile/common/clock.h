@@ -17,12 +17,8 @@ timespec_ns (struct timespec time)
   return (int64_t) ((uint64_t) time.tv_sec * SECOND + time.tv_nsec);
 }
 
-static inline int64_t
-clock_ns (clockid_t clock)
-{
-  struct timespec now = { 0 };
-  clock_gettime (clock, &now);
-  return timespec_ns (now);
-}
+/* Read CLOCK.  CLOCK_MONOTONIC is that of perf's records, which no time
+   namespace shifts.  Returns 0 for a clock that does not exist.  */
+int64_t clock_ns (clockid_t clock);
 
 #endif /* clock.h */

@@ -75,14 +75,14 @@ convert (clockid_t clock, uint64_t time)
     return 0;
 
   int64_t offset = 0;
-  struct timespec now;
+  int64_t now;
   if (clock == PERF_OWN_CLOCK)
     {
       offset = own_offset = measured ? own_offset : measure_offset ();
       measured = true;
     }
-  else if (clock >= 0 && clock_gettime (clock, &now) == 0)
-    offset = clock_ns (CLOCK_REALTIME) - timespec_ns (now);
+  else if (clock >= 0 && (now = clock_ns (clock)) != 0)
+    offset = clock_ns (CLOCK_REALTIME) - now;
   return offset == 0 ? 0 : (int64_t) time + offset;
 }
 

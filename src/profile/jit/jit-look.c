@@ -13,7 +13,7 @@
 #define MAX_OPEN_FILES 16
 
 /* How long, in nanoseconds of the recording, to wait for the next look at a
-   map that is not open.  An open one is looked at for each sample.  */
+   map that is not open.  An open one needs no such wait.  */
 #define REOPEN_INTERVAL (20 * MILLISECOND)
 
 void

@@ -331,8 +331,10 @@ backlog_wait (struct backlog *backlog, int64_t timeout)
       return true;
     }
 
-  int64_t end = clock_ns (CLOCK_MONOTONIC) + timeout;
-  struct timespec deadline = { end / SECOND, end % SECOND };
+  struct timespec deadline;
+  clock_gettime (CLOCK_MONOTONIC, &deadline);
+  int64_t end = timespec_ns (deadline) + timeout;
+  deadline = (struct timespec){ end / SECOND, end % SECOND };
 
   pthread_mutex_lock (&backlog->lock);
   while (!backlog->ready && !backlog->closed)
