@@ -20,8 +20,8 @@ describe (GElf_Half machine __attribute__ ((unused)),
 const struct runtime beam_runtime = {
   .files = { "beam.smp", "beam.*.smp" },
   .setting = { "ERL_FLAGS", "+JPperf true", true },
-  .callers_advice = N_ ("Run erl with +JPperf true.  Stacks still end where "
-			"Erlang has called C, which\nruns on another stack."),
+  .callers_advice = N_ ("With erl +JPperf true, stacks end only where "
+			"Erlang has called C, which runs\non another stack."),
   .names_advice = N_ ("Run erl with +JPperf true."),
   .describe = describe,
 };

@@ -48,8 +48,9 @@ const struct runtime cpython_runtime = {
   .files = { "python", "python[0-9]*", "libpython[0-9]*" },
   .hosts_others = true,
   .setting = { "PYTHONPERFSUPPORT", "1", false },
+  .live_helps = true,
   .callers_advice
   = N_ ("The trampolines of -X perf and PYTHONPERFSUPPORT are known "
-	"by\n/tmp/perf-PID.map: keep that, or sample live."),
+	"by\n/tmp/perf-PID.map: keep that."),
   .describe = describe,
 };

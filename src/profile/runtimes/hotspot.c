@@ -223,11 +223,11 @@ const struct runtime hotspot_runtime = {
       "-XX:+IgnoreUnrecognizedVMOptions -XX:+UnlockDiagnosticVMOptions "
       "-XX:+DumpPerfMapAtExit",
       true },
-  .callers_advice
-  = N_ ("Sample it live, or run java with -XX:+PreserveFramePointer."),
+  .live_helps = true,
+  .callers_advice = N_ ("Run java with -XX:+PreserveFramePointer."),
   .names_advice
-  = N_ ("Sample it live, or run java with -XX:+UnlockDiagnosticVMOptions\n"
-	"-XX:+DumpPerfMapAtExit, or run 'jcmd PID Compiler.perfmap'."),
+  = N_ ("Run java with -XX:+UnlockDiagnosticVMOptions "
+	"-XX:+DumpPerfMapAtExit,\nor run 'jcmd PID Compiler.perfmap'."),
   .locate = locate,
   .describe = describe,
 };

@@ -11,9 +11,10 @@
 #include "runtime.h"
 
 static const struct runtime other_runtime = {
+  .live_helps = true,
   .callers_advice
   = N_ ("Have its compiler write a jitdump or keep frame pointers, if it has "
-	"such an\noption.  Live sampling needs neither."),
+	"such an\noption."),
   .names_advice
   = N_ ("Have its compiler write /tmp/perf-PID.map or a jitdump, if it has "
 	"such an\noption."),

@@ -38,6 +38,7 @@ struct runtime
   /* For the summary: how to get the callers of its code, and the names.  */
   const char *callers_advice;
   const char *names_advice;
+  bool live_helps; /* Reading its memory gives the callers too.  */
 
   /* What it adds to the addresses of the source lines in its jitdump.  */
   unsigned int line_bias;

@@ -47,9 +47,9 @@ const struct runtime v8_runtime = {
   .built_in_code = true,
   .setting = { "NODE_OPTIONS",
 	       "--perf-basic-prof --interpreted-frames-native-stack", true },
+  .live_helps = true,
   .callers_advice
-  = N_ ("Run node with --perf-prof, so that its code is saved, or sample it "
-	"live."),
+  = N_ ("Run node with --perf-prof, so that its code is saved."),
   .names_advice = N_ ("Run node with --perf-basic-prof."),
   /* The size of the ELF header in the files that perf makes of a jitdump.  */
   .line_bias = 64,

@@ -165,22 +165,44 @@ advise_on_downloads (FILE *out, const struct summary *summary)
 				 : strerror (cause)));
 }
 
+/* Give the advice TEXT, and say where the process's MEMORY would have done. */
+static void
+advise_on_runtime (FILE *out, const struct source *source, const char *text,
+		   bool memory)
+{
+  fprintf (out, "%s\n", gettext (text));
+  if (memory)
+    fputs (source->setup.live
+	       ? _("Without that, the code is read from memory, and can be "
+		   "gone by then.\n")
+	       : _("Or sample it live.\n"),
+	   out);
+}
+
 /* Advise on the CALLERS of generated code, or else on its names.  */
 static void
-advise_on_runtimes (FILE *out, const struct summary *summary, bool callers)
+advise_on_runtimes (FILE *out, const struct summary *summary,
+		    const struct source *source, bool callers)
 {
-  for (int runtime = 0; runtime < N_RUNTIMES; runtime++)
+  for (int i = 0; i < N_RUNTIMES; i++)
     {
-      if (callers && start_advice (out, summary, summary->generated[runtime]))
-	fprintf (out,
-		 _("of stacks end in generated code, where the frame pointer "
-		   "was in doubt.\n%s\n"),
-		 gettext (runtimes[runtime]->callers_advice));
+      const struct runtime *runtime = runtimes[i];
+      if (callers && start_advice (out, summary, summary->generated[i]))
+	{
+	  fputs (_("of stacks end in generated code, where the frame pointer "
+		   "was in doubt.\n"),
+		 out);
+	  advise_on_runtime (out, source, runtime->callers_advice,
+			     runtime->live_helps);
+	}
       if (!callers && !summary->gaps.named_later
-	  && start_advice (out, summary, summary->gaps.nameless[runtime]))
-	fprintf (out, _("of stacks have generated code with no name.\n%s\n"),
-		 gettext (runtimes[runtime]->names_advice
-			      ?: runtimes[0]->names_advice));
+	  && start_advice (out, summary, summary->gaps.nameless[i]))
+	{
+	  fputs (_("of stacks have generated code with no name.\n"), out);
+	  advise_on_runtime (
+	      out, source, runtime->names_advice ?: runtimes[0]->names_advice,
+	      runtime->locate != NULL);
+	}
     }
 }
 
@@ -273,7 +295,7 @@ static void
 advise_on_rest (FILE *out, const struct summary *summary,
 		const struct source *source)
 {
-  advise_on_runtimes (out, summary, false);
+  advise_on_runtimes (out, summary, source, false);
   advise_on_stripped (out, summary);
   advise_on_downloads (out, summary);
   if (summary->gaps.merged_files)
@@ -294,7 +316,7 @@ summary_advise_on (FILE *out, const struct summary *summary,
       if (summary->crowded_copies != 0)
 	fprintf (out,
 		 _("%" PRIu64 " stacks were cut for lack of room for their "
-			      "copies: lower -F.\n"),
+		   "copies: sample less often.\n"),
 		 summary->crowded_copies);
       if (start_advice (out, summary, summary->full_copies))
 	advise_on_cut (out, summary, source);
@@ -309,7 +331,7 @@ summary_advise_on (FILE *out, const struct summary *summary,
       break;
     case DWFL_STOP_NO_UNWIND_INFO:
       advise_on_bare (out, summary);
-      advise_on_runtimes (out, summary, true);
+      advise_on_runtimes (out, summary, source, true);
       break;
     case DWFL_STOP_TOO_DEEP:
       advise (out, summary, summary->stops[reason],
