@@ -71,9 +71,10 @@ class Part(TestCase):
         data = recording(range(3))
         for text in '1', '2,1', '1,1', '-1,', 'a,', '1,101%', '1.2.3,', '1,2,':
             self.tool(data, '--time', text, status=64)
-        self.tool(data, '--time=9,', '-onothing.txt')
-        self.assertIn('No sample is within --time', self.said)
-        self.assertFalse(Path('nothing.txt').exists())
+        for source in data, self.tool(data, '--output-format=pprof'):
+            self.tool(source, '--time=9,', '-onothing.txt')
+            self.assertIn('No sample is within --time', self.said)
+            self.assertFalse(Path('nothing.txt').exists())
         self.tool(Writer().pipe(b''), '--time=50%,', pipe=True, status=2)
         self.assertIn('give --time in seconds', self.said)
 

@@ -330,9 +330,7 @@ print_summary (const struct pipeline *p)
   if (unwinder->source->advise != NULL)
     unwinder->source->advise (unwinder->source);
   if (p->stacks == 0 && time_range_given (&p->outputs->options->time))
-    fputs (_("No sample is within --time, which counts from the start of the "
-	     "input.\n"),
-	   stderr);
+    time_range_explain_empty ();
 }
 
 /* Write the last outputs of a run that ended with STATUS, and the summary.  */

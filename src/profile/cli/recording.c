@@ -85,9 +85,13 @@ run_saved (struct input *input, struct outputs *outputs)
     outputs_discard (outputs);
   outputs_finish (outputs, profile, 0);
   if (had_samples && samples == 0)
-    error (0, 0,
-	   _("no sample is of the kind that was asked for; nothing was "
-	     "written"));
+    {
+      error (0, 0,
+	     _("no sample is of the kind that was asked for; nothing was "
+	       "written"));
+      if (time_range_given (&options->time))
+	time_range_explain_empty ();
+    }
   else if (!outputs->lost)
     {
       error (0, 0, _("%" PRIu64 " samples"), samples);

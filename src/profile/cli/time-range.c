@@ -3,6 +3,7 @@
 
 #include <config.h>
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <system.h>
@@ -65,4 +66,12 @@ time_range_span (const struct time_range *range, uint64_t duration)
   if (to->given && !(to->percent && to->value == 100))
     span.end = MAX (time_of (to, duration), span.start);
   return span;
+}
+
+void
+time_range_explain_empty (void)
+{
+  fputs (_("No sample is within --time, which counts from the start of the "
+	   "input.\n"),
+	 stderr);
 }

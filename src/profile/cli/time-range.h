@@ -31,6 +31,9 @@ time_range_given (const struct time_range *range)
   return range->from.given || range->to.given;
 }
 
+/* Say that no sample was in the range.  */
+void time_range_explain_empty (void);
+
 /* Return whether RANGE depends on how long the input is.  */
 static inline bool
 time_range_relative (const struct time_range *range)
