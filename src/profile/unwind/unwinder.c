@@ -246,6 +246,9 @@ on_sample (struct unwinder *unwinder, const struct event *event)
     complete (unwinder, &stack);
   if (origin == FROM_COPY && stack.stop != DWFL_STOP_COMPLETE)
     follow (unwinder, &stack);
+  /* A copy that was torn would hardly lead all the way to the root.  */
+  if (event->sample.woke && stack.stop != DWFL_STOP_COMPLETE)
+    return;
   if (unwinder->source->unwound != NULL)
     unwinder->source->unwound (unwinder->source, &stack);
   struct process *process = &thread->leader->process;

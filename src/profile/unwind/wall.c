@@ -409,8 +409,7 @@ on_blocked (struct wall *wall, struct account *account,
       account->presumed = false;
       replace (&account->left_at, stack_keep (stack));
     }
-  /* A copy that was torn would hardly lead all the way to the root.  */
-  else if (stack->stop == DWFL_STOP_COMPLETE)
+  else
     lend (wall, account, stack_keep (stack));
 }
 
