@@ -20,7 +20,6 @@
 #include "profile/writers/writers.h"
 
 ARGP_PROGRAM_VERSION_HOOK_DEF = print_version;
-ARGP_PROGRAM_BUG_ADDRESS_DEF = PACKAGE_BUGREPORT;
 
 /* Sysprof stops reading at the moment when it tells us to end.  */
 #define LATENCY (50 * MILLISECOND)
@@ -109,7 +108,9 @@ parse_option (int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
   .options = options,
   .parser = parse_option,
-  .doc = "Turn Sysprof's stack samples into a capture.  sysprofd runs this.",
+  .doc = "Turn Sysprof's stack samples into a capture.  sysprofd runs this."
+	 "\vThis program is not upstream elfutils' own.  Report bugs to "
+	 "whoever supplied it.",
 };
 
 /* Sysprof closes the pipe at the end of every recording.  */
