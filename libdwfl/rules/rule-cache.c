@@ -11,13 +11,11 @@
 #include "rules/rule-compile.h"
 
 /* Whole rules are kept apart from packed ones, since a walk needs few of them.
-   Packed rules that the ranges do not hold are in two tables.  Activations are
-   many and seldom seen again, and in one table with the return addresses they
-   would push those out of the CPU's cache.  */
+ */
 struct rule_cache
 {
-  struct rule_ranges *ranges;	/* NULL until COUNT reaches RANGES_FROM.  */
-  struct rule_table *packed[2]; /* By whether they are for activations.  */
+  struct rule_ranges *ranges; /* NULL until COUNT reaches RANGES_FROM.  */
+  struct rule_table *packed;  /* Those that the ranges do not hold.  */
   struct rule_table *whole;
   size_t count; /* Of the addresses in those.  */
   struct chain_table rules;
@@ -30,8 +28,7 @@ destroy (void *part)
 {
   struct rule_cache *cache = part;
   free (cache->ranges);
-  __libdwfl_table_free (cache->packed[false]);
-  __libdwfl_table_free (cache->packed[true]);
+  __libdwfl_table_free (cache->packed);
   __libdwfl_table_free (cache->whole);
   __libdwfl_chain_clear (&cache->rules, free);
 }
@@ -134,7 +131,7 @@ find_packed (const struct rule_query *q, bool activation)
   uint32_t packed = find_in_ranges (q, activation);
   if (packed != 0)
     return packed;
-  const struct rule_table *table = current (&q->cache->packed[activation]);
+  const struct rule_table *table = current (&q->cache->packed);
   return table != NULL ? rule_probe (table->slots, table->shift, q->key) : 0;
 }
 
@@ -158,7 +155,7 @@ compile_packed (const struct rule_query *q, bool activation,
   else if ((*rulep = compile_whole (q)) != NULL)
     packed = (*rulep)->packed;
   if (packed != 0 && find_in_ranges (q, activation) == 0)
-    remember (q, &q->cache->packed[activation], packed, NULL);
+    remember (q, &q->cache->packed, packed, NULL);
   return packed;
 }
 
@@ -212,8 +209,7 @@ __libdwfl_file_packed_rule (struct rule_query *q, struct packed_tables *tables,
       shared_file_unlock (q->file);
     }
 
-  tables->by_address[false] = current (&q->cache->packed[false]);
-  tables->by_address[true] = current (&q->cache->packed[true]);
+  tables->by_address = current (&q->cache->packed);
   tables->ranges = current_ranges (q->cache);
   return packed;
 }

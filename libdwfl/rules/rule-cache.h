@@ -34,7 +34,7 @@ struct rule_query
    be NULL.  They can be read without a lock for as long as the file lasts.  */
 struct packed_tables
 {
-  const struct rule_table *by_address[2]; /* Return addresses, activations.  */
+  const struct rule_table *by_address;
   const struct rule_ranges *ranges;
 };
 

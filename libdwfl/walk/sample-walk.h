@@ -49,10 +49,10 @@ struct walk_cursor
 };
 
 static inline __attribute__ ((always_inline)) struct walk_cursor
-cursor_of (const struct dwfl_mapping *mapping, bool activation)
+cursor_of (const struct dwfl_mapping *mapping)
 {
   static const uint64_t empty[3];
-  const struct rule_table *table = mapping->tables.by_address[activation];
+  const struct rule_table *table = mapping->tables.by_address;
   const struct rule_ranges *ranges = mapping->tables.ranges;
   return (
       struct walk_cursor){ .start = mapping->start,
@@ -65,7 +65,7 @@ cursor_of (const struct dwfl_mapping *mapping, bool activation)
 }
 
 /* Return the packed rule for PC if its file's tables have it, and otherwise 0.
-   CURSOR is that of the last call, or empty, and is of one kind of table.  */
+   CURSOR is that of the last call, or empty.  */
 static inline __attribute__ ((always_inline)) uint32_t
 walk_probe (const struct dwfl_tracked *tracked, Dwarf_Addr pc, bool activation,
 	    struct walk_cursor *cursor)
@@ -76,7 +76,7 @@ walk_probe (const struct dwfl_tracked *tracked, Dwarf_Addr pc, bool activation,
       const struct dwfl_mapping *mapping = map_find (tracked, at);
       if (unlikely (mapping == NULL))
 	return 0;
-      *cursor = cursor_of (mapping, activation);
+      *cursor = cursor_of (mapping);
     }
   uint32_t key = rule_key (pc - cursor->origin, frame_lookup (activation));
   return (range_probe (cursor->ranges, cursor->range_mask, at - cursor->origin)
