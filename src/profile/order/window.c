@@ -15,6 +15,7 @@
 #define MAX_RECORDS ((size_t) 256 * 1024)
 #define SLOT_SIZE ((size_t) 16 * 1024 * 1024)
 #define PREFETCH_SIZE 4096
+#define CACHE_LINE 64
 #define MAX_BYTES (SPILL_SLOTS * SLOT_SIZE)
 
 /* In the tag of an entry whose record is in a file.  Its owner is then its
@@ -60,7 +61,9 @@ prefetch_next (const struct order *order)
   const unsigned char *record = next->record;
   for (size_t at = 0; at < MIN (next->size, PREFETCH_SIZE); at += CACHE_LINE)
     __builtin_prefetch (record + at, 0, 2);
-  prefetch_tail (record, next->size);
+  for (size_t back = 8; back < MIN (next->size, 3 * CACHE_LINE);
+       back += CACHE_LINE)
+    __builtin_prefetch (record + next->size - back);
 }
 
 static bool

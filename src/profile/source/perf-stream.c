@@ -23,8 +23,6 @@ enum
    worth at a time, and a single 64 KiB record rarely holds 30 MiB.  */
 #define MAX_UNPACKED_MIB 512
 
-#define PREFETCH_RECORDS 3
-
 void
 perf_stream_init (struct perf_stream *stream, struct input *input, bool swap,
 		  uint64_t end)
@@ -124,17 +122,6 @@ take_record (struct perf_stream *stream, struct input *from)
     return false;
   stream->from = from;
   input_advance (from, stream->size);
-
-  /* Samples all have about one size, so later ones can be fetched before
-     those between say where they are.  */
-  size_t ahead = PREFETCH_RECORDS * stream->size;
-  if (stream->type == RECORD_SAMPLE
-      && from->available >= ahead + 5 * CACHE_LINE)
-    {
-      prefetch_tail (from->next, ahead);
-      for (size_t at = 0; at < 5 * CACHE_LINE; at += CACHE_LINE)
-	__builtin_prefetch (from->next + ahead + at);
-    }
   return true;
 }
 

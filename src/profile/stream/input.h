@@ -68,17 +68,6 @@ input_peek (struct input *input, size_t size)
   return input->next;
 }
 
-#define CACHE_LINE 64
-
-/* Fetch the fields that follow the stack copy in a RECORD of SIZE bytes.  */
-static inline void
-prefetch_tail (const unsigned char *record, size_t size)
-{
-  for (size_t back = 8; back < size && back < 3 * CACHE_LINE;
-       back += CACHE_LINE)
-    __builtin_prefetch (record + size - back);
-}
-
 /* Step over SIZE bytes that are at hand.  */
 static inline void
 input_advance (struct input *input, size_t size)

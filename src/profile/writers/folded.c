@@ -127,17 +127,6 @@ take_count (struct side *side)
   return profile->event.wall ? (count + 500) / 1000 : count;
 }
 
-/* Rows are in no order in memory, so fetch those of the next lines.  */
-static void
-prefetch_rows (const struct side *side)
-{
-  if (side->end - side->next <= 8)
-    return;
-  __builtin_prefetch (side->next[8].entry);
-  __builtin_prefetch (side->next[8].stack);
-  __builtin_prefetch (side->next[4].stack->callers);
-}
-
 /* Append TEXT and a separator to LINE.  */
 static void
 append (struct line *line, const char *text, size_t length)
@@ -203,7 +192,6 @@ folded_write (FILE *out, const struct profile *profile,
   struct line line = { 0 };
   while (old.next < old.end || new.next < new.end)
     {
-      prefetch_rows (&new);
       int order = compare_lines (&old, &new, labels.rank);
       make_line (&line, order < 0 ? &old : &new, &labels,
 		 base == NULL ? new.next->common : 0);
