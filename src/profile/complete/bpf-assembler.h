@@ -6,7 +6,7 @@
 
 #include <assert.h>
 
-#include "bpf-program.h"
+#include "bpf-layout.h"
 
 /* Calls take R1 to R5, return R0, and keep the rest.  */
 enum reg

@@ -6,6 +6,7 @@
 #include <errno.h>
 
 #include "bpf-extent.h"
+#include "bpf-program.h"
 
 #define IN_COPY(member) offsetof (struct stack_copy, member)
 #define IN_PART(part, member)                                                 \
