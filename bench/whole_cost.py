@@ -2,58 +2,64 @@
 """Measure all that a profile costs: a slower program, recording, a report."""
 
 import os
+import subprocess
 from functools import partial
 from statistics import median
 
-from common import (ROUNDS, TOOL, WORK, Figures, Word, cpu_time, interleave,
-                    program, say)
+from common import (TOOL, WORK, Figures, Word, cpu_time, interleave, program,
+                    say, words)
 
 DATA = WORK / "whole-cost.perf"
 SPENT = WORK / "whole-cost.out"
 REPEATS = 700
 
 
-def profiled(workload: list[Word], recorder: list[Word],
+def profiled(workload: str, arguments: list[Word], recorder: list[Word],
              report: list[Word]) -> Figures:
-    """Return the milliseconds of CPU time that each of the three takes."""
+    """Return the CPU time of the three, in percent of the plain program's.
+
+    The machine's speed drifts by more than is to be measured.  So the plain
+    program runs meanwhile, and takes turns with the other on one CPU.
+    """
     DATA.unlink(missing_ok=True)
-    both = cpu_time(*recorder, *workload, output=SPENT)
+    pinned: list[Word] = ["taskset", "-c", max(os.sched_getaffinity(0))]
+    measured = [*pinned, program(workload), *arguments]
+    with subprocess.Popen(words([*pinned, program("steady"), *arguments]),
+                          stdout=subprocess.PIPE) as twin:
+        both = cpu_time(*recorder, *measured, output=SPENT)
+        plain = float(twin.communicate()[0])
     own = float(SPENT.read_text())
-    return {"program": own, "record": both - own,
-            "report": cpu_time(*report) if report else 0}
+    times = {"program": own - plain, "record": both - own,
+             "report": cpu_time(*report) if report else 0}
+    return {key: 100 * time / plain for key, time in times.items()}
 
 
-def with_perf(workload: list[Word], call_graph: str) -> Figures:
+def with_perf(workload: str, arguments: list[Word],
+              call_graph: str) -> Figures:
     return profiled(
-        workload,
+        workload, arguments,
         ["perf", "record", "--no-buildid-cache", "--no-bpf-event", "-F", 999,
          "--call-graph", call_graph, "-o", DATA, "--"],
         ["perf", "report", "--stdio", "--no-inline", "-i", DATA])
 
 
-def compare(*arguments: Word) -> Figures:
-    plain: list[Word] = [program("steady"), *arguments]
-    framed: list[Word] = [program("steady-fp"), *arguments]
+def compare(arguments: list[Word]) -> Figures:
     runs = interleave({
-        "alone": partial(profiled, plain, [], []),
-        "tool": partial(profiled, plain,
+        "tool": partial(profiled, "steady", arguments,
                         [TOOL, "--output-format=report", "-o", os.devnull,
                          "--"], []),
-        "fp": partial(with_perf, framed, "fp"),
-        "dwarf": partial(with_perf, plain, "dwarf")}, 2 * ROUNDS + 1)
+        "fp": partial(with_perf, "steady-fp", arguments, "fp"),
+        "dwarf": partial(with_perf, "steady", arguments, "dwarf")})
 
-    # The machine's speed drifts, so each round is compared with its own start.
     results: Figures = {}
-    alone = [times["program"] for times in runs.pop("alone")]
     for name, rounds in runs.items():
-        shares = {key: median(100 * times[key] / base
-                              for times, base in zip(rounds, alone))
+        shares = {key: median(each[key] for each in rounds)
                   for key in rounds[0]}
-        shares["program"] -= 100
         results[name] = {**shares, "total": sum(shares.values())}
     return results
 
 
 def whole_cost() -> Figures:
     say("Measuring the whole cost of a profile")
-    return {"one": compare(REPEATS), "threads": compare(REPEATS, "threads")}
+    return {"one": compare([REPEATS]),
+            "threads": compare([REPEATS, "threads"])}
