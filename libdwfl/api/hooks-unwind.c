@@ -5,6 +5,9 @@
 # include <config.h>
 #endif
 
+/* After libebl.h, this would define Ebl again.  */
+#include "libeblP.h"
+
 #include "cfi.h"
 #include "process/core-memory.h"
 #include "walk/classic-step.h"

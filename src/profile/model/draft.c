@@ -33,7 +33,8 @@ draft_new (void)
 {
   struct draft *draft = xmalloc (sizeof *draft);
   *draft = (struct draft){
-    .profile = { .title = "", .advice = "", .event = { "", "count" } },
+    .profile
+    = { .title = "", .advice = "", .event = { .name = "", .unit = "count" } },
     /* Where the entry's last sample is, if it has one.  */
     .entries.value_size = sizeof (uint32_t),
   };
