@@ -7,6 +7,7 @@
 # A sanitizer does valgrind's work, and cannot run under it.
 if ! sanitized; then
   need valgrind
+  [ -z "${word_size-}" ] || skip "valgrind needs the symbols of a 32-bit ld.so"
   VALGRIND_CMD='valgrind -q --error-exitcode=1 --leak-check=full
     --show-leak-kinds=all --errors-for-leak-kinds=all --read-inline-info=no
     --suppressions=ld.supp'

@@ -20,7 +20,7 @@ cpu_microseconds (void)
 
 /* Functions with different STEPs cannot be merged.  */
 static inline __attribute__ ((always_inline)) void
-spin (long rounds, unsigned int step)
+spin (long long rounds, unsigned int step)
 {
   for (unsigned int value = 1; rounds > 0; rounds--)
     {

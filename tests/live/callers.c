@@ -47,7 +47,7 @@ static int random_fd;
 static KEEP void
 leaf_a (void)
 {
-  spin (time_a * speed, 3);
+  spin ((long long) time_a * speed, 3);
 }
 
 static KEEP void

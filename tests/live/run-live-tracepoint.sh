@@ -9,6 +9,8 @@ need_root
 need taskset
 grep -qw tracefs /proc/filesystems || skip "needs tracefs"
 unshare -m true || skip "cannot make a mount namespace"
+# These tracepoints leave out a 64-bit kernel's 32-bit system calls.
+[ "${word_size:-}" != -m32 ] || skip "needs a 64-bit build"
 compile syncer
 need_nobody
 

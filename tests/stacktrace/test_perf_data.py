@@ -221,7 +221,7 @@ class Layouts(TestCase):
 
     def test_chain_beside_copy(self):
         """It is followed past the copy's end, but skips no caller."""
-        build('framed', '-O0', '-fno-omit-frame-pointer')
+        build('framed', '-m64', '-O0', '-fno-omit-frame-pointer')
         run = parse(record('./framed spin', output='-'))
         for sample in samples(run):
             sample.chain, at = [p.USER, sample.ip], sample.regs[6]
