@@ -100,8 +100,10 @@ visible_cfi (void *arg, GElf_Addr addr, Ebl_Frame_Rule *rule)
 void
 image_open (Image *image, const char *path)
 {
-  *image = (Image){ .code = { read_code, visible_cfi, image },
-		    .hide_end = UINT64_MAX };
+  *image = (Image){
+    .code = { .read = read_code, .cfi_rule = visible_cfi, .arg = image },
+    .hide_end = UINT64_MAX
+  };
   elf_version (EV_CURRENT);
   int fd = open (path, O_RDONLY);
   image->elf = elf_begin (fd, ELF_C_READ_MMAP, NULL);
