@@ -21,7 +21,7 @@ exits 0 "$tool" --wall -i perf.data -o out.folded
 for name in blocked nap toil short_nap long_nap; do
   near ";${name}[; ]" "$(spent $name)"
 done
-near ';[^;]+;idler;blocked;.*;\[waiting\] ' "$(spent blocked)"
+near ";$start_thread;idler;blocked;.*;\[waiting\] " "$(spent blocked)"
 exits 0 "$tool" -i perf.data -o out.folded
 [ "$(count 'waiting')" = 0 ] || fail "waits are shown without --wall"
 

@@ -17,15 +17,15 @@ says ' s +[0-9.]+%  waiting'
 for name in blocked nap toil short_nap long_nap; do
   near ";${name}[; ]" "$(spent $name)"
 done
-near '^idler;.*;[^;]+;idler;blocked;.*;\[waiting\] ' "$(spent blocked)"
+near "^idler;.*;$start_thread;idler;blocked;.*;\[waiting\] " "$(spent blocked)"
 (($(count ';toil[; ].*\[waiting\] ') * 2 < $(spent toil))) || fail "toil waits"
 
 for program in waits framed; do
   rm -f out.folded
   exits 0 as_nobody ./tool --wall -o out.folded -- ./$program 500 >durations
-  near ';[^;]+;idler;blocked;.*;\[waiting\] ' "$(spent blocked)"
-  share 95 ';[^;]+;worker;nap;.*\[waiting\] ' '^worker;.*\[waiting\] '
-  share 75 ';[^;]+;dozer;(short|long)_nap;' '^dozer;.*\[waiting\] '
+  near ";$start_thread;idler;blocked;.*;\[waiting\] " "$(spent blocked)"
+  share 95 ";$start_thread;worker;nap;.*\[waiting\] " '^worker;.*\[waiting\] '
+  share 75 ";$start_thread;dozer;(short|long)_nap;" '^dozer;.*\[waiting\] '
   (($(count '^worker;') * 100 >= ($(spent nap) + $(spent toil)) * 95)) ||
     fail "some of the worker's time is missing"
 done

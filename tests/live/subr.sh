@@ -9,6 +9,11 @@
 tool=${abs_top_builddir:?}/src/stacktrace
 export LD_LIBRARY_PATH=${built_library_path:?}
 
+# The 32-bit C library of a 64-bit system has no debug file to name this.
+start_thread=start_thread
+[ -z "${word_size:-}" ] || start_thread='[^;]+'
+export start_thread
+
 undo() { :; }
 leave() {
   local job
